@@ -1,0 +1,209 @@
+"""The one entry point of the analyzers. Paths are absolute; offsets count bytes of UTF-8."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from ascend_analyzers.core.features import Completion, FileKind, Hover, Symbol
+from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
+from ascend_analyzers.core.findings import Finding, Related, merged
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.names import did_you_mean
+from ascend_analyzers.core.project import Project, cached, walk
+from ascend_analyzers.core.rules import REGISTRY, Rule, internal_error
+from ascend_analyzers.core.settings import Settings, SettingsError
+from ascend_analyzers.core.settings_file import load_settings, settings_file_in
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.hardware.repository import soc_catalogue
+from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
+from ascend_analyzers.opdef.rules.subject import Subject
+
+KINDS: tuple[FileKind, ...] = (DefinitionKind(),)
+
+# One level of `limits.nesting` takes several Python frames.
+_RECURSION_LIMIT = 4000
+_DEFAULTS = Settings()
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """Raw settings that win over any file's: the editor's, then the flags. Each has a folder for its paths."""
+
+    flags: Mapping[str, object] = field(default_factory=dict)
+    flags_folder: str = ""
+    editor: object = field(default_factory=dict)
+    editor_folder: str = ""
+    # A settings file to use for every path, in place of the nearest one.
+    settings_file: str | None = None
+
+    def applied_to(self, settings: Settings) -> Settings:
+        return settings.updated(self.editor, self.editor_folder).updated(self.flags, self.flags_folder)
+
+
+@dataclass
+class Checked:
+    """The outcome of checking some files."""
+
+    subjects: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    # Files that could not be read, and why.
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    # Whether one of them may have been something we check.
+    incomplete: bool = False
+
+    def add(self, other: Checked) -> None:
+        self.subjects += other.subjects
+        self.findings += other.findings
+        self.skipped += other.skipped
+        self.incomplete |= other.incomplete
+
+    def skip(self, path: str, error: Unreadable) -> None:
+        self.skipped.append((path, str(error)))
+        self.incomplete |= isinstance(error, Inaccessible)
+
+
+def rules() -> list[Rule]:
+    return sorted(REGISTRY.values(), key=lambda rule: rule.id)
+
+
+class Analysis:
+    """Not thread-safe. Call `files.refresh()` whenever the disk may have changed.
+
+    Settings that cannot be used raise `SettingsError`, unless `on_bad_settings` takes it; then the defaults apply.
+    """
+
+    def __init__(
+        self, overrides: Overrides | None = None, on_bad_settings: Callable[[SettingsError], None] | None = None
+    ) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self.files = Files()
+        self._on_bad_settings = on_bad_settings
+        self._bootstrap = Project(self.files, _DEFAULTS)
+        self.configure(overrides or Overrides())
+
+    def configure(self, overrides: Overrides) -> None:
+        """Raises `SettingsError`, and changes nothing, if the overrides cannot be used."""
+        overrides.applied_to(_DEFAULTS)
+        if overrides != getattr(self, "overrides", None):
+            self.overrides = overrides
+            # By settings file: the settings as the file gave them, and the project they make.
+            self._projects: dict[str | None, tuple[Settings, Project]] = {}
+
+    def project(self, path: str) -> Project:
+        """The project of a file: the nearest settings file at or above its folder decides."""
+        settings_file = self.overrides.settings_file or _nearest_settings_file(self._bootstrap, os.path.dirname(path))
+        settings = _file_settings(self._bootstrap, settings_file) if settings_file else _DEFAULTS
+        if isinstance(settings, SettingsError):
+            self._complain(settings)
+            settings = _DEFAULTS
+        if settings_file not in self._projects or self._projects[settings_file][0] is not settings:
+            self._projects[settings_file] = settings, Project(self.files, self.overrides.applied_to(settings))
+        return self._projects[settings_file][1]
+
+    def source(self, path: str) -> Source:
+        """The text that spans refer to; empty if the file is gone or cannot be read."""
+        return self.files.buffer(path) or self.project(path).try_read(path) or Source(path, b"")
+
+    def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
+        """The files below a folder that are worth opening."""
+        paths = walk(self.files, folder, outcome.skip)
+        return (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS))
+
+    def check(self, path: str, *, named: bool = True) -> Checked:
+        """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself."""
+        project, outcome = self.project(path), Checked()
+        for kind in KINDS:
+            try:
+                subjects = kind.subjects_of(project, path) if named else [path] * kind.is_subject(project, path)
+                for subject in subjects:
+                    self._check_target_soc(project, subject)
+                    outcome.subjects.append(subject)
+                    outcome.findings += _findings(project, kind, subject)
+            except Unreadable as error:
+                outcome.skip(path, error)
+            except SettingsError:
+                raise
+            except Exception as error:
+                outcome.subjects.append(path)
+                outcome.findings.append(internal_error(Span(path, 0, 0), "reading the file", error))
+        return outcome
+
+    def findings_in(self, path: str) -> list[Finding]:
+        """What an editor shows in a file: its own findings, and those elsewhere that point at it."""
+        others = [buffer.path for buffer in self.files.buffers() if buffer.path != path]
+        found = merged(finding for owner in (path, *others) for finding in self.check(owner).findings)
+        return [seen for finding in found if (seen := _seen_from(finding, path))]
+
+    def operators(self, path: str) -> Sequence[Subject]:
+        """The operators that a file defines, with their tables."""
+        project = self.project(path)
+        return subjects_in(project, path) if is_definition(project, path) else ()
+
+    def hover(self, path: str, offset: int) -> Hover | None:
+        with suppress(Unreadable):
+            return next(filter(None, (kind.hover(self.project(path), path, offset) for kind in KINDS)), None)
+        return None
+
+    def completions(self, path: str, offset: int) -> list[Completion]:
+        with suppress(Unreadable, LimitExceeded):
+            return [item for kind in KINDS for item in kind.completions(self.project(path), path, offset)]
+        return []
+
+    def symbols(self, path: str) -> Sequence[Symbol]:
+        return _symbols(self.project(path), path)
+
+    def _check_target_soc(self, project: Project, subject: str) -> None:
+        target = project.settings.soc
+        if target and not (socs := soc_catalogue(project, os.path.dirname(subject))).get(target):
+            hint = did_you_mean(socs.suggestions(target)) or "; if it is new, add it to `extra-socs`"
+            self._complain(SettingsError(f"the target SoC `{target}` is unknown{hint}", "soc"))
+
+    def _complain(self, error: SettingsError) -> None:
+        if self._on_bad_settings is None:
+            raise error
+        self._on_bad_settings(error)
+
+
+@cached(keep=256)
+def _nearest_settings_file(bootstrap: Project, folder: str) -> str | None:
+    if not folder:
+        return None
+    parent = os.path.dirname(folder)
+    return settings_file_in(bootstrap.files, folder) or (
+        _nearest_settings_file(bootstrap, parent) if parent != folder else None
+    )
+
+
+@cached(keep=16)
+def _file_settings(bootstrap: Project, path: str) -> Settings | SettingsError:
+    try:
+        return load_settings(bootstrap.files, path)
+    except SettingsError as error:
+        return error
+
+
+@cached(keep=64)
+def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Finding]:
+    return kind.findings(project, subject)
+
+
+@cached(keep=50_000)
+def _symbols(project: Project, path: str) -> Sequence[Symbol]:
+    try:
+        return [symbol for kind in KINDS for symbol in kind.symbols(project, path)]
+    except Unreadable:
+        return ()
+
+
+def _seen_from(finding: Finding, path: str) -> Finding | None:
+    if finding.span.path == path:
+        return finding
+    here = next((related for related in finding.related if related.span.path == path), None)
+    if here is None:
+        return None
+    others = (related for related in finding.related if related is not here)
+    return replace(finding, span=here.span, related=(Related(finding.span, "reported here"), *others))

@@ -1,0 +1,1 @@
+"""What every analyzer shares: text, files, settings, findings and rules."""

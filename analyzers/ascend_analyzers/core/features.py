@@ -1,0 +1,82 @@
+"""What an editor can ask about a file, and the interface that each kind of file implements to answer."""
+
+from __future__ import annotations
+
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.source import Span
+
+
+@dataclass(frozen=True)
+class Hover:
+    span: Span
+    markdown: str
+
+
+class SymbolKind(enum.Enum):
+    OPERATOR = enum.auto()
+    TENSOR = enum.auto()
+    ATTRIBUTE = enum.auto()
+    SOC = enum.auto()
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    kind: SymbolKind
+    detail: str
+    name_span: Span
+    span: Span
+    children: tuple[Symbol, ...] = ()
+
+
+class CompletionKind(enum.Enum):
+    METHOD = enum.auto()
+    CONSTANT = enum.auto()
+    NAME = enum.auto()
+
+
+@dataclass(frozen=True)
+class Completion:
+    """`text` replaces `span`, the part of the word that is already typed."""
+
+    label: str
+    kind: CompletionKind
+    span: Span
+    text: str
+    detail: str = ""
+    documentation: str = ""
+
+
+class FileKind(ABC):
+    """One format. A *subject* is the file that a check starts from; other files may belong to it."""
+
+    @abstractmethod
+    def may_be_subject(self, path: str) -> bool:
+        """Whether a file met in a folder is worth opening, judging by its name alone."""
+
+    @abstractmethod
+    def is_subject(self, project: Project, path: str) -> bool:
+        """Judged by content. Raises `Unreadable` for a file that is named like a subject but is not text."""
+
+    def subjects_of(self, project: Project, path: str) -> Sequence[str]:
+        """The subjects that a file stands for when it is named or opened."""
+        return [path] if self.is_subject(project, path) else []
+
+    @abstractmethod
+    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
+        """Every finding of a subject, in whichever file it lies."""
+
+    def hover(self, project: Project, path: str, offset: int) -> Hover | None:
+        return None
+
+    def completions(self, project: Project, path: str, offset: int) -> Sequence[Completion]:
+        return ()
+
+    def symbols(self, project: Project, path: str) -> Sequence[Symbol]:
+        return ()

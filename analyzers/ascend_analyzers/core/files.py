@@ -1,0 +1,160 @@
+"""The disk overlaid with the editor's buffers, and a record of what each computation looked at."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.source import NotText, Source
+
+_BUFFER = -1
+
+
+class Stamp(NamedTuple):
+    """Changes whenever a file's content, or a folder's list of entries, may have changed."""
+
+    mode: int
+    size: int
+    version: tuple[int, ...]
+
+
+Stamps = dict[str, Stamp | None]
+
+
+class Listing(NamedTuple):
+    """The names in a folder, sorted. Links to folders are left out, so that every walk ends."""
+
+    files: list[str]
+    folders: list[str]
+
+
+class Unreadable(Exception):
+    """A file cannot be read as text; the message says why."""
+
+
+class Inaccessible(Unreadable):
+    """The operating system refused, so we cannot tell what the file holds."""
+
+
+class Files:
+    """Within one revision each path is examined once, so every reader sees the same world."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self._buffers: dict[str, tuple[int, Source]] = {}
+        self._stamps: Stamps = {}
+        self._recordings: list[Stamps] = []
+
+    def refresh(self) -> None:
+        """Start a new revision, in which the disk is examined afresh."""
+        self.revision += 1
+        self._stamps = {}
+
+    def open(self, source: Source) -> None:
+        self.refresh()
+        self._buffers[source.path] = (self.revision, source)
+
+    def close(self, path: str) -> None:
+        self.refresh()
+        self._buffers.pop(path, None)
+
+    def buffer(self, path: str) -> Source | None:
+        entry = self._buffers.get(path)
+        return entry[1] if entry else None
+
+    def buffers(self) -> list[Source]:
+        return [source for _, source in self._buffers.values()]
+
+    @contextmanager
+    def recording(self) -> Iterator[Stamps]:
+        """Collect the stamp of every path looked at, including those that were missing."""
+        seen: Stamps = {}
+        self._recordings.append(seen)
+        try:
+            yield seen
+        finally:
+            self._recordings.pop()
+            self.depend_on(seen)
+
+    def depend_on(self, stamps: Stamps) -> None:
+        if self._recordings:
+            self._recordings[-1].update(stamps)
+
+    def unchanged(self, stamps: Mapping[str, Stamp | None]) -> bool:
+        return all(self._current(path) == stamp for path, stamp in stamps.items())
+
+    def stamp(self, path: str) -> Stamp | None:
+        stamp = self._current(path)
+        if self._recordings:
+            self._recordings[-1][path] = stamp
+        return stamp
+
+    def exists(self, path: str) -> bool:
+        return self.stamp(path) is not None
+
+    def is_file(self, path: str) -> bool:
+        stamp = self.stamp(path)
+        return stamp is not None and stat.S_ISREG(stamp.mode)
+
+    def is_folder(self, path: str) -> bool:
+        stamp = self.stamp(path)
+        return stamp is not None and stat.S_ISDIR(stamp.mode)
+
+    def read(self, path: str, max_bytes: int) -> Source:
+        stamp = self.stamp(path)
+        if stamp is None:
+            raise Unreadable("no such file")
+        if not stat.S_ISREG(stamp.mode):
+            raise Unreadable("not a regular file")
+        if stamp.size > max_bytes:
+            raise LimitExceeded("file-size", max_bytes, f"the file has {stamp.size} bytes")
+        if buffer := self.buffer(path):
+            return buffer
+        try:
+            with open(path, "rb", buffering=0) as file:
+                return Source.decode(path, file.read())
+        except OSError as error:
+            raise Inaccessible(error.strerror or str(error)) from error
+        except NotText as error:
+            raise Unreadable("a binary file, not text") from error
+
+    def listing(self, folder: str) -> Listing:
+        files = set(self._buffer_names(folder))
+        folders = []
+        if self.is_folder(folder):
+            try:
+                with os.scandir(folder) as entries:
+                    for entry in entries:
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.name)
+                        else:
+                            files.add(entry.name)
+            except OSError as error:
+                raise Inaccessible(error.strerror or str(error)) from error
+        return Listing(sorted(files), sorted(folders))
+
+    def _buffer_names(self, folder: str) -> list[str]:
+        return [name for parent, name in map(os.path.split, self._buffers) if parent == folder]
+
+    def _current(self, path: str) -> Stamp | None:
+        if path not in self._stamps:
+            self._stamps[path] = self._examine(path)
+        return self._stamps[path]
+
+    def _examine(self, path: str) -> Stamp | None:
+        if path in self._buffers:
+            revision, source = self._buffers[path]
+            return Stamp(stat.S_IFREG, len(source.data), (_BUFFER, revision))
+        try:
+            info = os.stat(path)
+        except (OSError, ValueError):
+            return None
+        version: tuple[int, ...] = (info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
+        if self._buffers and stat.S_ISDIR(info.st_mode):
+            # A buffer that was never saved is an entry of its folder too.
+            version += tuple(sorted(map(hash, self._buffer_names(path))))
+        return Stamp(info.st_mode, info.st_size, version)

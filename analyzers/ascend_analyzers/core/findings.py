@@ -1,0 +1,71 @@
+"""What a rule reports, and the edits that would repair it."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ascend_analyzers.core.source import Span
+
+
+class Severity(enum.IntEnum):
+    HINT = 1
+    INFO = 2
+    WARNING = 3
+    ERROR = 4
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Related(NamedTuple):
+    """The other party to a finding."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A safe fix guesses nothing and touches nothing that other code shares."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    span: Span
+    message: str
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings in source order. One slip in code that several operators share is reported once."""
+    unique: dict[tuple[Span, str, str], Finding] = {}
+    for finding in findings:
+        key = (finding.span, finding.rule, finding.message)
+        first = unique.get(key)
+        if first is not None:
+            finding = replace(first, related=tuple(dict.fromkeys(first.related + finding.related)))
+        unique[key] = finding
+    return [unique[key] for key in sorted(unique)]
+
+
+def apply_edits(data: bytes, edits: Sequence[Edit]) -> bytes:
+    """One file's text after edits that do not overlap."""
+    for edit in sorted(edits, key=lambda edit: edit.span, reverse=True):
+        data = data[: edit.span.start] + edit.text.encode() + data[edit.span.end :]
+    return data

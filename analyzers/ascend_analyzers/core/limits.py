@@ -1,0 +1,25 @@
+"""Bounds on the work that any input can cause."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ascend_analyzers.core.source import Span
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_size: int = 4 * 1024 * 1024
+    nesting: int = 256
+    include_depth: int = 64
+    macro_expansion: int = 200_000
+    evaluator_steps: int = 500_000
+    expanded_rows: int = 20_000
+
+
+class LimitExceeded(Exception):
+    """Work was abandoned; the message names the setting that would allow more."""
+
+    def __init__(self, limit: str, value: int, cause: str, span: Span | None = None) -> None:
+        super().__init__(f"{cause}, which exceeds `limits.{limit}` ({value})")
+        self.span = span

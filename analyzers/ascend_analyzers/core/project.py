@@ -1,0 +1,103 @@
+"""A tree of files under one set of settings, and results that are reused while the files they read hold."""
+
+from __future__ import annotations
+
+import os
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from ascend_analyzers.core.files import Files, Listing, Stamps, Unreadable
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.settings import Settings
+from ascend_analyzers.core.source import Source
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Tests hold broken and stand-in definitions on purpose.
+_SKIPPED_FOLDERS = frozenset({"tests", "node_modules", "__pycache__", "CMakeFiles"})
+
+
+@dataclass(slots=True)
+class _Memo:
+    value: Any
+    stamps: Stamps
+    verified_at: int
+
+
+class Project:
+    def __init__(self, files: Files, settings: Settings) -> None:
+        self.files = files
+        self.settings = settings
+        self.memos: defaultdict[object, OrderedDict[Hashable, _Memo]] = defaultdict(OrderedDict)
+
+    def read(self, path: str) -> Source:
+        return self.files.read(path, self.settings.limits.file_size)
+
+    def try_read(self, path: str) -> Source | None:
+        try:
+            return self.read(path)
+        except (Unreadable, LimitExceeded):
+            return None
+
+    def listing(self, folder: str) -> Listing:
+        try:
+            return self.files.listing(folder)
+        except Unreadable:
+            return Listing([], [])
+
+    def ancestors(self, folder: str) -> Iterator[str]:
+        """A folder and those above it, as far as the root of its repository."""
+        while folder:
+            yield folder
+            parent = os.path.dirname(folder)
+            if parent == folder or self.files.exists(os.path.join(folder, ".git")):
+                return
+            folder = parent
+
+
+def walk(files: Files, root: str, on_error: Callable[[str, Unreadable], None] | None = None) -> Iterator[str]:
+    """Every file below a folder, in a stable order, leaving out hidden folders and tests."""
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            listing = files.listing(folder)
+        except Unreadable as error:
+            if on_error:
+                on_error(folder, error)
+            continue
+        prefix = os.path.join(folder, "")
+        yield from [prefix + name for name in listing.files]
+        pending += [prefix + n for n in reversed(listing.folders) if n[0] != "." and n not in _SKIPPED_FOLDERS]
+
+
+Query = Callable[Concatenate[Project, Arguments], Result]
+
+
+def cached(keep: int) -> Callable[[Query[Arguments, Result]], Query[Arguments, Result]]:
+    """Reuse the `keep` most recent results of a function for as long as the files it looked at are unchanged."""
+
+    def decorate(compute: Query[Arguments, Result]) -> Query[Arguments, Result]:
+        @wraps(compute)
+        def query(project: Project, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            files, memos, key = project.files, project.memos[compute], (args, *kwargs.items())
+            memo = memos.get(key)
+            if memo and (memo.verified_at == files.revision or files.unchanged(memo.stamps)):
+                memo.verified_at = files.revision
+                files.depend_on(memo.stamps)
+            else:
+                with files.recording() as stamps:
+                    memo = _Memo(compute(project, *args, **kwargs), stamps, files.revision)
+                memos[key] = memo
+            memos.move_to_end(key)
+            if len(memos) > keep:
+                memos.popitem(last=False)
+            return cast(Result, memo.value)
+
+        return query
+
+    return decorate

@@ -1,0 +1,125 @@
+"""The rule registry. A rule is one function: its docstring explains it, its body checks and offers fixes."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Generic, TypeVar
+
+from ascend_analyzers.core.findings import Finding, Fix, Related, Severity
+from ascend_analyzers.core.source import Span
+
+Subject = TypeVar("Subject")
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Report:
+    """A finding before it is given its rule's id and, unless it has its own, its rule's severity."""
+
+    span: Span
+    message: str
+    related: Sequence[Related] = ()
+    fixes: Sequence[Fix] = ()
+    severity: Severity | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    severity: Severity
+    explanation: str
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.explanation.split("\n\n")[0].split())
+
+    def finding(self, report: Report) -> Finding:
+        severity = report.severity or self.severity
+        return Finding(self.id, severity, report.span, report.message, tuple(report.related), tuple(report.fixes))
+
+
+REGISTRY: dict[str, Rule] = {}
+
+
+def declare(rule_id: str, severity: Severity, explanation: str) -> Rule:
+    if rule_id in REGISTRY:
+        raise ValueError(f"rule {rule_id} is declared twice")
+    REGISTRY[rule_id] = Rule(rule_id, severity, cleandoc(explanation))
+    return REGISTRY[rule_id]
+
+
+Check = Callable[[Subject], Iterable[Report]]
+
+
+class RuleSet(Generic[Subject]):
+    """The checks that run on one kind of subject."""
+
+    def __init__(self) -> None:
+        self._checks: list[tuple[Rule, Check[Subject]]] = []
+
+    def rule(self, rule_id: str, severity: Severity) -> Callable[[Check[Subject]], Check[Subject]]:
+        return lambda check: self.extend(declare(rule_id, severity, check.__doc__ or ""))(check)
+
+    def extend(self, rule: Rule) -> Callable[[Check[Subject]], Check[Subject]]:
+        """Add a check to a rule that is declared elsewhere."""
+
+        def register(check: Check[Subject]) -> Check[Subject]:
+            self._checks.append((rule, check))
+            return check
+
+        return register
+
+    def run(self, subject: Subject, place: Span) -> Iterator[Finding]:
+        """A check that fails is reported at `place`, and the others still run."""
+        for rule, check in self._checks:
+            try:
+                yield from [rule.finding(report) for report in check(subject)]
+            except Exception as error:
+                yield internal_error(place, f"rule `{rule.id}`", error)
+
+
+def internal_error(place: Span, activity: str, error: Exception) -> Finding:
+    logger.debug("%s failed on %s", activity, place.path, exc_info=error)
+    return INTERNAL_ERROR.finding(Report(place, f"{activity} failed: {type(error).__name__}: {error}"))
+
+
+SYNTAX_ERROR = declare(
+    "syntax-error",
+    Severity.ERROR,
+    """Code that a definition needs is not valid C++.
+
+    What can be read is still used for hovers, completion and the rules that concern a single name. Rules that need
+    the whole operator wait until the error is mended. Errors in other code in the file, such as a tiling function,
+    are left to the compiler.
+    """,
+)
+LIMIT_EXCEEDED = declare(
+    "limit-exceeded",
+    Severity.ERROR,
+    """Reading a file was abandoned at one of the configured limits.
+
+    The usual causes are an include cycle without guards, an endless loop or recursion, and macros that grow
+    exponentially. If the input is really that large, raise the limit that the message names.
+    """,
+)
+UNRESOLVED = declare(
+    "unresolved",
+    Severity.INFO,
+    """Part of an operator could not be worked out, so the rules that need it did not run.
+
+    It is reported once per operator, so that silence is not mistaken for a pass. The usual cause is a header that
+    was not found: name its folder in `include-dirs`, or supply the missing macro in `defines`.
+    """,
+)
+INTERNAL_ERROR = declare(
+    "internal-error",
+    Severity.WARNING,
+    """A reader or a rule of ascend-lsp itself failed.
+
+    Other files and other rules are still checked, and `check` exits with 2. This is a bug in ascend-lsp:
+    `--verbose` prints the details to put in a report.
+    """,
+)

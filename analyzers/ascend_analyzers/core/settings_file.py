@@ -1,0 +1,79 @@
+"""Finding and reading `ascend-lsp.toml` and `[tool.ascend-lsp]`."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import Any
+
+from ascend_analyzers.core.files import Files, Unreadable
+from ascend_analyzers.core.limits import LimitExceeded, Limits
+from ascend_analyzers.core.settings import Settings, SettingsError
+from ascend_analyzers.core.source import Source
+
+SETTINGS_FILE = "ascend-lsp.toml"
+_PYPROJECT = "pyproject.toml"
+_PYPROJECT_TABLE = re.compile(rb"""^[ \t]*(?:\[[ \t]*)?(?:tool[ \t]*\.[ \t]*)?["']?ascend-lsp["']?[ \t]*[\].=]""", re.M)
+
+
+def settings_file_in(files: Files, folder: str) -> str | None:
+    path = os.path.join(folder, SETTINGS_FILE)
+    if files.exists(path):
+        return path
+    path = os.path.join(folder, _PYPROJECT)
+    if not files.is_file(path):
+        return None
+    try:
+        # Another tool's broken pyproject.toml is not ours to complain about.
+        source = _read(files, path)
+        mentions_us = _PYPROJECT_TABLE.search(source.data) is not None
+    except SettingsError:
+        return None
+    try:
+        return path if mentions_us and _our_table(source) is not None else None
+    except SettingsError:
+        return path
+
+
+def load_settings(files: Files, path: str) -> Settings:
+    source = _read(files, path)
+    table = _our_table(source)
+    try:
+        return Settings().updated(table, os.path.dirname(path))
+    except SettingsError as error:
+        raise SettingsError(f"{path}:{_line_of_key(source, error.key)}: {error}", error.key) from error
+
+
+def _read(files: Files, path: str) -> Source:
+    try:
+        return files.read(path, Limits.file_size)
+    except (Unreadable, LimitExceeded) as error:
+        raise SettingsError(f"{path}: {error}") from error
+
+
+def _our_table(source: Source) -> Any:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    try:
+        document = tomllib.loads(re.sub(r"\r\n?", "\n", source.text().lstrip("\ufeff")))
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{source.path}: not valid TOML: {error}") from error
+    if os.path.basename(source.path) != _PYPROJECT:
+        return document
+    tools = document.get("tool")
+    return tools.get("ascend-lsp") if isinstance(tools, dict) else None
+
+
+def _line_of_key(source: Source, dotted: str) -> int:
+    """TOML parsers keep no positions, so follow the key's parts through the text."""
+    table = _PYPROJECT_TABLE.search(source.data) if source.path.endswith(_PYPROJECT) else None
+    offset = table.start() if table else 0
+    for part in dotted.split("."):
+        pattern = re.compile(rb"""^[^#\r\n]*?(?<![\w-])%s["']?[ \t]*[\].=]""" % re.escape(part.encode()), re.M)
+        if match := pattern.search(source.data, offset):
+            offset = match.start()
+    return source.line_of(offset) + 1

@@ -1,0 +1,1 @@
+"""Preprocessing and a bounded evaluator over tree-sitter. Knows nothing of OpDef."""

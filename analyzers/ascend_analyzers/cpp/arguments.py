@@ -1,0 +1,74 @@
+"""Argument lists and braced lists, with the parameter packs in them."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.declarators import child, text_of
+from ascend_analyzers.cpp.lexer import IDENTIFIER
+from ascend_analyzers.cpp.machine import Machine
+from ascend_analyzers.cpp.scopes import Scope
+from ascend_analyzers.cpp.values import Braces, Enum, Operand, Pack, Value, value_of
+
+_QUALIFIED_NAMES = re.compile(rb"\{\s*(?:\w+::\w+\s*,\s*)*(?:\w+::\w+\s*)?\}")
+_QUALIFIED_NAME = re.compile(r"\w+::(\w+)")
+_UNREADABLE = "this code could not be parsed"
+
+
+def evaluate_arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
+    operands: list[Operand] = []
+    for argument in node.named_children:
+        if argument.type == "parameter_pack_expansion":
+            pattern = child(argument, "pattern")
+            operands += [machine.operand(pattern, inner) for inner in pack_scopes(machine, pattern, scope)]
+        else:
+            operands.append(machine.operand(argument, scope))
+    return operands
+
+
+def pack_scopes(machine: Machine, pattern: Node, scope: Scope) -> list[Scope]:
+    """One scope for each element of the packs that a pattern names, in which their names mean that element."""
+    names = {name.decode() for name in IDENTIFIER.findall(pattern.text or b"")}
+    packs = {name: entity for name in sorted(names) if isinstance(entity := scope.lookup(name), Pack)}
+    scopes = []
+    for elements in zip(*(pack.items for pack in packs.values()), strict=False):
+        scopes.append(Scope(scope))
+        scopes[-1].names.update(zip(packs, elements, strict=True))
+    if not packs:
+        scopes.append(Scope(scope))
+        scopes[-1].names.update(dict.fromkeys(names, machine.unknown("this pack is not known", pattern)))
+    return scopes
+
+
+def evaluate_braces(machine: Machine, node: Node, scope: Scope) -> Value:
+    if constants := _library_constants(machine, node):
+        return constants
+    elements = node.named_children
+    if node.has_error and any(element.is_error or element.is_missing for element in node.children):
+        return machine.unknown(_UNREADABLE, node)
+    if elements and all(element.type == "initializer_pair" for element in elements):
+        fields = [text_of(child(element, "designator")).strip(". :") for element in elements]
+        values = [machine.evaluate(child(element, "value"), scope) for element in elements]
+        return Braces(values, machine.span(node), fields)
+    return Braces([value_of(operand) for operand in evaluate_arguments(machine, node, scope)], machine.span(node))
+
+
+def _library_constants(machine: Machine, node: Node) -> Braces | None:
+    """Most of a definition is lists like `{ge::A, ge::B}`. Reading them as text halves the time for a repository."""
+    start, end = node.start_byte, node.end_byte
+    text = node.text or b""
+    mapping = machine.unit.contiguous(start, end) if _QUALIFIED_NAMES.fullmatch(text) else None
+    if mapping is None:
+        return None
+    path, origin, known = mapping[0], mapping[1] + start, machine.library.names
+    items: list[Value] = []
+    for match in _QUALIFIED_NAME.finditer(text.decode()):
+        constant = known.get(match[0])
+        if not isinstance(constant, Enum):
+            return None
+        span = Span(path, origin + match.start(1), origin + match.end(1))
+        items.append(Enum(constant.type, constant.name, constant.value, span))
+    return Braces(items, Span(path, origin, origin + end - start))

@@ -1,0 +1,161 @@
+"""Calls and member access."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from ascend_analyzers.cpp import stdlib
+from ascend_analyzers.cpp.arguments import evaluate_arguments
+from ascend_analyzers.cpp.conversions import construct
+from ascend_analyzers.cpp.declarators import child, text_of
+from ascend_analyzers.cpp.functions import invoke
+from ascend_analyzers.cpp.machine import Call, Machine
+from ascend_analyzers.cpp.names import Part, parts_of, resolve, resolve_type, spelling, template_arguments
+from ascend_analyzers.cpp.scopes import Entity, Field, Instance, Overloads, Scope
+from ascend_analyzers.cpp.types import Type
+from ascend_analyzers.cpp.unseen import call_unseen
+from ascend_analyzers.cpp.values import (
+    Braces,
+    Collection,
+    Native,
+    Operand,
+    Place,
+    Pointer,
+    Unknown,
+    Value,
+    place_of,
+    value_of,
+)
+
+_NAMES = ("identifier", "qualified_identifier", "template_function")
+_CASTS = frozenset({"static_cast", "const_cast", "reinterpret_cast", "dynamic_cast"})
+
+
+def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
+    # A chain nests leftwards; unrolling it keeps a long one off the stack.
+    links = []
+    while node.type == "call_expression" and (access := child(node, "function")).type == "field_expression":
+        links.append((node, access))
+        node = child(access, "argument")
+    result = _call_function(machine, node, scope) if node.type == "call_expression" else machine.operand(node, scope)
+    machine.steps += len(links)
+    for link, access in reversed(links):
+        field, arguments = child(access, "field"), child(link, "arguments")
+        parts = [Part(text_of(field), field)] if field.type == "field_identifier" else parts_of(field)
+        sign = child(access, "operator")
+        call = Call(machine, parts[-1].name, _arguments(machine, arguments, scope), link, parts[-1].node, arguments)
+        call.link_start = sign.start_byte
+        if parts[-1].arguments:
+            call.template_arguments = template_arguments(machine, parts[-1].arguments, scope)
+        result = _call_method(_receiver(result, sign), parts, call, scope, through_this=node.type == "this")
+        node = link
+    return result
+
+
+def _arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
+    if node.has_error and any(part.is_error for part in node.children):
+        return [machine.unknown("these arguments could not be parsed", node)]
+    return evaluate_arguments(machine, node, scope)
+
+
+def _receiver(operand: Operand, sign: Node) -> Operand:
+    value = value_of(operand)
+    return value.place() if isinstance(value, Pointer) and sign.type == "->" else operand
+
+
+def _call_method(receiver: Operand, parts: list[Part], call: Call, scope: Scope, *, through_this: bool) -> Operand:
+    target = value_of(receiver)
+    if isinstance(target, Native):
+        return target.call(call)
+    if isinstance(target, Unknown):
+        call.give_up(target.reason)
+        return target
+    if not isinstance(target, Instance):
+        return stdlib.call_method(place_of(receiver), call)
+    if len(parts) > 1:
+        member = _not_virtual(resolve(call.machine, parts, scope))
+    else:
+        member = _member(target, call.name, scope, through_this)
+    if isinstance(member, Value | Place):
+        return invoke(value_of(member), call, target)
+    if target.native:
+        return target.native.call(call)
+    return call.give_up(f"`{target.type.name}` has no method `{call.name}` in the files that were found")
+
+
+def _member(instance: Instance, name: str, scope: Scope, through_this: bool) -> Entity | None:
+    kind = scope.owner if through_this and scope.owner else instance.type
+    member = kind.scope.member(name)
+    return instance.fields.get(member) if isinstance(member, Field) else member
+
+
+def _not_virtual(entity: Entity | None) -> Entity | None:
+    """`Base::f()` runs that very function. Dispatch goes by name, so a qualified name finds no override."""
+    return Overloads(f"::{entity.name}", entity.functions) if isinstance(entity, Overloads) else entity
+
+
+def _call_function(machine: Machine, node: Node, scope: Scope) -> Operand:
+    callee, arguments = child(node, "function"), child(node, "arguments")
+    while callee.type == "parenthesized_expression" and callee.named_child_count == 1:
+        callee = callee.named_children[0]
+    if callee.type not in _NAMES:
+        is_type = callee.type in ("primitive_type", "sized_type_specifier", "decltype")
+        target = resolve_type(machine, callee, scope) if is_type else machine.evaluate(callee, scope)
+        call = Call(machine, "", _arguments(machine, arguments, scope), node, callee, arguments)
+        return construct(target, call) if isinstance(target, Type) else invoke(target, call)
+    parts = parts_of(callee)
+    call = Call(machine, spelling(parts), _arguments(machine, arguments, scope), node, parts[-1].node, arguments)
+    call.template_arguments = template_arguments(machine, parts[-1].arguments, scope)
+    if call.name in _CASTS:
+        return _cast(call, parts[-1].arguments)
+    entity = resolve(machine, parts, scope)
+    native = scope.this.native if scope.this else None
+    if native and native.has_method(parts[-1].name) and not _is_member_or_local(entity):
+        call.name = parts[-1].name
+        return native.call(call)
+    if isinstance(entity, Type):
+        return construct(entity, call)
+    if entity is None:
+        entity = _found_through_arguments(call)
+    if isinstance(entity, Value | Place):
+        callable_ = _not_virtual(entity) if len(parts) > 1 else entity
+        assert isinstance(callable_, Value | Place)
+        return invoke(value_of(callable_), call, scope.this)
+    return call_unseen(call, scope)
+
+
+def _is_member_or_local(entity: Entity | None) -> bool:
+    return isinstance(entity, Place) or (isinstance(entity, Overloads) and entity.functions[0].scope.owner is not None)
+
+
+def _found_through_arguments(call: Call) -> Entity | None:
+    """Argument-dependent lookup."""
+    scopes = (value.type.scope for value in call.values if isinstance(value, Instance))
+    return next(filter(None, (scope.lookup(call.name) for scope in scopes)), None)
+
+
+def _cast(call: Call, target: Node | None) -> Operand:
+    wanted = call.template_arguments[0] if call.template_arguments else None
+    if not isinstance(wanted, Type) or len(call.operands) != 1:
+        return call.unknown()
+    keeps_identity = target is not None and (target.text or b"").rstrip(b"> \t\r\n").endswith(b"&")
+    return call.operands[0] if keeps_identity else call.argument(0, wanted)
+
+
+def evaluate_member(machine: Machine, node: Node, scope: Scope) -> Operand:
+    owner, field = child(node, "argument"), child(node, "field")
+    target, name = value_of(_receiver(machine.operand(owner, scope), child(node, "operator"))), text_of(field)
+    if isinstance(target, Unknown):
+        return target
+    if isinstance(target, Collection | Braces) and name in ("first", "second"):
+        index = int(name == "second")
+        return Place(target.items, index, target.type.element(index)) if isinstance(target, Collection) else target
+    member = _member(target, name, scope, owner.type == "this") if isinstance(target, Instance) else None
+    if isinstance(member, Value | Place):
+        return member
+    unknown = machine.unknown(f"`{name}` is not a known member", field)
+    native = target.native if isinstance(target, Instance) else target
+    if isinstance(native, Native):
+        # Most likely a call that is still being typed.
+        native.escape(unknown)
+    return unknown

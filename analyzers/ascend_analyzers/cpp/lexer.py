@@ -1,0 +1,34 @@
+"""Comments and tokens. Nothing here moves a byte, so offsets stay those of the file."""
+
+from __future__ import annotations
+
+import re
+
+RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
+STRING = rb'"[^"\\\n]*(?:\\(?:\r\n|(?s:.))[^"\\\n]*)*"'
+# After a digit an apostrophe is a separator, as in 1'000.
+CHARACTER = rb"'(?<![0-9A-Fa-f]')(?:[^'\\\n]|\\.){1,10}'"
+LITERAL = b"|".join((RAW_STRING, STRING, CHARACTER))
+IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
+TOKEN = re.compile(
+    rb"(?:u8|[uUL])?(?:%s)|[A-Za-z_\x80-\xff][\w\x80-\xff]*|\.?\d(?:[eEpP][+-]|'\w|[\w.])*"
+    rb"|\.\.\.|<<=|>>=|<=>|->|::|##|\+\+|--|<<|>>|&&|\|\||[-+*/%%&|^<>=!]=|[^\s\\]" % LITERAL
+)
+MACRO_LIKE = re.compile(rb"_*[A-Z][A-Z0-9_]+|__\w+__")
+
+_COMMENT_OR_LITERAL = re.compile(rb"//[^\n\\]*(?:\\(?:\r?\n)?[^\n\\]*)*|/\*(?s:.*?)(?:\*/|\Z)|" + LITERAL)
+_LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+def blank_comments(data: bytes) -> bytes:
+    """The text with spaces for each comment. As in a compiler, line ends inside a comment go too."""
+    if b"\r" in data:
+        data = _LONE_CARRIAGE_RETURN.sub(b"\n", data)
+    if data.startswith(_BYTE_ORDER_MARK):
+        data = b"   " + data[3:]
+    return _COMMENT_OR_LITERAL.sub(lambda m: b" " * len(m[0]) if m[0].startswith(b"/") else m[0], data)
+
+
+def is_word(token: bytes) -> bool:
+    return (token[:1].isalpha() or token[:1] == b"_") and token[-1:] not in b"\"'"

@@ -1,0 +1,123 @@
+"""Constructing an object of a class from the code: bases, then fields, then the constructor's body."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from tree_sitter import Node
+
+from ascend_analyzers.cpp.arguments import evaluate_arguments
+from ascend_analyzers.cpp.conversions import copy, is_object_of
+from ascend_analyzers.cpp.declarators import has_specifier, read_declarator
+from ascend_analyzers.cpp.functions import choose_overload, run_function
+from ascend_analyzers.cpp.machine import Call, Machine
+from ascend_analyzers.cpp.names import derived_type, parts_of, resolve, resolve_type
+from ascend_analyzers.cpp.scopes import ClassType, Field, Instance, Scope
+from ascend_analyzers.cpp.syntax import child_of_type
+from ascend_analyzers.cpp.types import OpaqueType, Type
+from ascend_analyzers.cpp.values import Native, NativeType, Operand, Place, Value
+from ascend_analyzers.cpp.variables import hold, initialise
+
+
+def instantiate(kind: ClassType, call: Call, designators: list[str] | None = None) -> Value:
+    instance = Instance(kind)
+    construct_in_place(kind, instance, call, designators)
+    return instance
+
+
+def construct_in_place(kind: ClassType, instance: Instance, call: Call, designators: list[str] | None = None) -> None:
+    machine = call.machine
+    machine.enter(call.node)
+    machine.check_syntax(kind.node)
+    scope = Scope(kind.scope)
+    scope.this = instance
+    constructor = choose_overload(kind.constructors, call)
+    if constructor and (constructor.body or child_of_type(constructor.node, "default_method_clause")):
+        initialisers = child_of_type(constructor.node, "field_initializer_list")
+        run_function(constructor, call, instance, lambda inner: _initialise(kind, instance, call, initialisers, inner))
+    elif constructor is None and kind.inherits_constructors:
+        for index, base in enumerate(kind.bases):
+            _construct_base(base, instance, call if index == 0 else call.with_operands())
+        _initialise_fields(machine, kind, instance, {}, scope)
+    elif kind.constructors or (call.operands and kind.bases and not kind.fields):
+        _initialise(kind, instance, call, None, scope)
+        cause = call.give_up(f"no constructor of `{kind.name}` that fits has a body in the files that were found")
+        machine.escape(instance, cause, call.node)
+    else:
+        for base in kind.bases:
+            _construct_base(base, instance, call.with_operands())
+        given = dict(zip(designators or [field.name for field in kind.fields], call.operands, strict=False))
+        _initialise_fields(machine, kind, instance, given, scope)
+    machine.depth -= 1
+
+
+def _initialise(kind: ClassType, instance: Instance, call: Call, initialisers: Node | None, scope: Scope) -> None:
+    machine = call.machine
+    field_names = {field.name for field in kind.fields}
+    for_fields: dict[str, Operand | Node] = {}
+    for_bases: dict[Type, Node] = {}
+    for initialiser in initialisers.named_children if initialisers else ():
+        if initialiser.type != "field_initializer":
+            continue
+        parts, arguments = parts_of(initialiser.named_children[0]), initialiser.named_children[-1]
+        if len(parts) == 1 and parts[0].name in field_names:
+            for_fields[parts[0].name] = arguments
+            continue
+        named = next((base for base in kind.bases if getattr(base, "name", None) == parts[-1].name), None)
+        target = named or resolve(machine, parts, scope)
+        if target is kind:
+            construct_in_place(kind, instance, _call_with(machine, arguments, scope))
+            return
+        if kind.bases:
+            for_bases[target if isinstance(target, Type) and target in kind.bases else kind.bases[0]] = arguments
+    for base in kind.bases:
+        given = for_bases.get(base)
+        _construct_base(base, instance, _call_with(machine, given, scope) if given else call.with_operands())
+    _initialise_fields(machine, kind, instance, for_fields, scope)
+
+
+def _call_with(machine: Machine, arguments: Node, scope: Scope) -> Call:
+    return Call(machine, "", evaluate_arguments(machine, arguments, scope), arguments, None, arguments)
+
+
+def _construct_base(base: Type, instance: Instance, call: Call) -> None:
+    values = call.values
+    if len(values) == 1 and is_object_of(values[0], base):
+        original = copy(call.machine, values[0], call.node)
+        instance.native = original.native if isinstance(original, Instance) else _native(original)
+        instance.fields.update(original.fields if isinstance(original, Instance) else {})
+    elif isinstance(base, ClassType):
+        construct_in_place(base, instance, call)
+    elif isinstance(base, NativeType):
+        instance.native = _native(base.construct(call))
+    elif isinstance(base, OpaqueType):
+        instance.unseen_base = call.give_up(f"the base class `{base.name}` is not declared in any file that was found")
+        instance.native = instance.native or call.machine.library.stand_in(instance.unseen_base)
+
+
+def _native(value: Value) -> Native | None:
+    return value if isinstance(value, Native) else None
+
+
+def _initialise_fields(
+    machine: Machine, kind: ClassType, instance: Instance, given: Mapping[str, Operand | Node], scope: Scope
+) -> None:
+    # From here on, virtual calls reach this class's overrides.
+    instance.type = kind
+    class_scope = Scope(kind.scope)
+    class_scope.this = instance
+    for field in kind.fields:
+        source = given.get(field.name)
+        if source is None or isinstance(source, Node):
+            shape, where = read_declarator(field.declarator), scope if source else class_scope
+            machine.check_syntax(field.declaration)
+            instance.fields[field] = initialise(machine, field.declaration, shape, where, source or field.initialiser)
+        else:
+            instance.fields[field] = _aggregate_member(machine, field, source, class_scope)
+
+
+def _aggregate_member(machine: Machine, field: Field, operand: Operand, scope: Scope) -> Place:
+    shape = read_declarator(field.declarator)
+    base = resolve_type(machine, field.declaration.child_by_field_name("type"), scope)
+    wanted = derived_type(machine, base, shape, scope)
+    return hold(machine, operand, wanted, shape, field.declarator, constant=has_specifier(field.declaration, b"const"))

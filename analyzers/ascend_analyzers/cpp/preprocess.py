@@ -1,0 +1,264 @@
+"""Directives: conditionals, includes and macro definitions. Text that needs no change is copied whole."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.cpp.conditions import evaluate_condition
+from ascend_analyzers.cpp.lexer import IDENTIFIER, LITERAL, RAW_STRING, blank_comments
+from ascend_analyzers.cpp.macros import Expander, Macro, Token, tokens_of
+from ascend_analyzers.cpp.unit import Include, Segment, Unit
+
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)((?:[^\n\\]+|\\\r?\n|\\)*)")
+_DEFINITION = re.compile(rb"(?:\s|\\\r?\n)*([A-Za-z_]\w*)(?:\(([^)]*)\))?")
+_HEADER_NAME = re.compile(rb'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
+_RAW_STRING = re.compile(RAW_STRING)
+_WORD_OR_LITERAL = re.compile(rb"(?P<word>[A-Za-z_]\w*)(?![\w\"])|\d[\w.']*|" + LITERAL)
+_FEW_MACROS = 12
+_BYTES_PER_INCLUDE = 256
+
+# Given a header's name, the folders to try after the including file's own.
+SearchPath = Callable[[str], Sequence[str]]
+
+
+@dataclass
+class _Conditional:
+    span: Span
+    active: bool
+    # Whether an earlier branch, or an enclosing conditional, rules out the branches to come.
+    settled: bool
+
+
+class Preprocessor:
+    """`intrinsics` are macros that the code cannot redefine; `search` locates headers."""
+
+    def __init__(self, project: Project, intrinsics: Mapping[str, str], search: SearchPath) -> None:
+        self._project = project
+        self._limits = project.settings.limits
+        self._search = search
+        self._macros: dict[bytes, Macro] = {}
+        self._protected: Collection[bytes] = ()
+        for head, body in {"__cplusplus": "201703L", **project.settings.defines, **intrinsics}.items():
+            text = f"{head} {body}".encode()
+            self._define(text, 0, len(text), None)
+        self._protected = {head.partition("(")[0].encode() for head in intrinsics}
+        self._expander = Expander(self._macros, self._limits)
+        self._stack: list[str] = []
+        self._once: set[str] = set()
+        self._anchor: Span | None = None
+        self._pieces: list[bytes] = []
+        self._length = 0
+        self._bytes_read = 0
+        self._unit = Unit("")
+
+    def run(self, source: Source) -> Unit:
+        self._unit = Unit(source.path)
+        self._process(source)
+        self._unit.text = b"".join(self._pieces)
+        return self._unit
+
+    def _process(self, source: Source) -> None:
+        self._stack.append(source.path)
+        text = blank_comments(source.data)
+        kept = bytearray(text)
+        context = next(self._expander.contexts)
+        conditionals: list[_Conditional] = []
+        flushed = previous_end = 0
+        for directive in _directives(text):
+            start, end = directive.span()
+            active = not conditionals or conditionals[-1].active
+            blank_from = start if active else previous_end
+            kept[blank_from:end] = b" " * (end - blank_from)
+            previous_end = end
+            span = Span(source.path, start, start + len(directive[0].rstrip()))
+            if directive[1].startswith((b"if", b"el", b"endif")):
+                self._conditional(directive, span, conditionals)
+            elif active and directive[1] in (b"define", b"undef", b"include", b"pragma"):
+                # Only these end a run of text, so a conditional may sit inside a macro call's arguments.
+                self._flush(bytes(kept[flushed:start]), flushed, source.path, context)
+                flushed = start
+                self._act(directive, span)
+        if conditionals:
+            self._unit.faults.append((conditionals[-1].span, "this conditional has no `#endif`"))
+            if not conditionals[-1].active:
+                kept[previous_end:] = b" " * (len(kept) - previous_end)
+        self._flush(bytes(kept[flushed:]), flushed, source.path, context)
+        self._emit(b"\n", Segment(Span(source.path, len(text), len(text)), context, False, None, self._anchor))
+        self._stack.pop()
+
+    def _conditional(self, directive: re.Match[bytes], span: Span, stack: list[_Conditional]) -> None:
+        name = directive[1]
+        if name.startswith(b"if"):
+            stack.append(_Conditional(span, active=False, settled=bool(stack) and not stack[-1].active))
+        elif not stack:
+            self._unit.faults.append((span, f"`#{name.decode()}` has no `#if`"))
+            return
+        if name == b"endif":
+            stack.pop()
+            return
+        top = stack[-1]
+        top.active = not top.settled and (name == b"else" or self._holds(directive, span))
+        top.settled |= top.active
+
+    def _holds(self, directive: re.Match[bytes], span: Span) -> bool:
+        if directive[1].endswith(b"def"):
+            name = IDENTIFIER.search(directive[2])
+            return (name is not None and name[0] in self._macros) != directive[1].endswith(b"ndef")
+        tokens = list(tokens_of(directive.string, *directive.span(2), span.path, 0))
+        tokens = self._resolve_queries(self._expander.expand_directive(self._resolve_queries(tokens)))
+        result = evaluate_condition([token.text for token in tokens], self._limits.nesting)
+        if result is None:
+            self._unit.doubts.append((span, "this condition cannot be evaluated and is taken as false"))
+        return bool(result)
+
+    def _resolve_queries(self, tokens: list[Token]) -> list[Token]:
+        """Replace `defined X` and `__has_include(...)`, whose operands must not be expanded, by 0 or 1."""
+        result = []
+        remaining = iter(tokens)
+        for token in remaining:
+            if token.text in (b"defined", b"__has_include"):
+                operand = next(remaining, token).text
+                if operand == b"(":
+                    operand = b"".join(takewhile(b")".__ne__, (inner.text for inner in remaining)))
+                header = _HEADER_NAME.match(operand)
+                found = self._find(header) is not None if header else operand in self._macros
+                token = token._replace(text=b"1" if found else b"0")
+            result.append(token)
+        return result
+
+    def _act(self, directive: re.Match[bytes], span: Span) -> None:
+        name, operand = directive.groups()
+        if name == b"define":
+            self._define(directive.string, *directive.span(2), span.path)
+        elif name == b"include":
+            self._include(directive, span)
+        elif name == b"undef" and operand.strip() not in self._protected:
+            self._macros.pop(operand.strip(), None)
+        elif name == b"pragma" and operand.strip() == b"once":
+            self._once.add(os.path.realpath(span.path))
+
+    def _define(self, text: bytes, start: int, end: int, path: str | None) -> None:
+        head = _DEFINITION.match(text, start, end)
+        if head is None or head[1] in self._protected:
+            return
+        parameters = None if head[2] is None else IDENTIFIER.findall(head[2])
+        variadic = head[2] is not None and b"..." in head[2]
+        if parameters is not None and variadic and not IDENTIFIER.search(head[2].rpartition(b",")[2]):
+            parameters.append(b"__VA_ARGS__")
+        self._macros[head[1]] = Macro(parameters, variadic, text, head.end(), end, path)
+
+    def _include(self, directive: re.Match[bytes], span: Span) -> None:
+        header = _HEADER_NAME.match(directive[2])
+        if header is None:
+            tokens = self._expander.expand_directive(list(tokens_of(directive.string, *directive.span(2), None, 0)))
+            header = _HEADER_NAME.match(b"".join(token.text for token in tokens))
+        if header is None:
+            return
+        path = self._find(header)
+        source = self._read_header(path, span) if path else None
+        if source is None:
+            if header[1]:
+                self._unit.missing_includes.append(Include(header[1].decode(errors="replace"), span))
+        elif not self._once or os.path.realpath(source.path) not in self._once:
+            outer = self._anchor
+            self._anchor = outer or span
+            self._check_include_limits(source)
+            self._process(source)
+            self._anchor = outer
+
+    def _find(self, header: re.Match[bytes]) -> str | None:
+        name = (header[1] or header[2]).decode(errors="replace").replace("\\", "/")
+        if header[1]:
+            folders = [os.path.dirname(self._stack[-1]), *self._search(name)]
+        else:
+            folders = list(self._project.settings.include_dirs)
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders if folder)
+        return next(filter(self._project.files.is_file, paths), None)
+
+    def _read_header(self, path: str, span: Span) -> Source | None:
+        stamp = self._project.files.stamp(path)
+        if stamp and stamp.size > self._limits.file_size:
+            cause = f"`{os.path.basename(path)}` has {stamp.size} bytes"
+            raise LimitExceeded("file-size", self._limits.file_size, cause, self._anchor or span)
+        return self._project.try_read(path)
+
+    def _check_include_limits(self, source: Source) -> None:
+        if len(self._stack) > self._limits.include_depth:
+            cause = "includes nest too deeply"
+            if source.path in self._stack:
+                last = len(self._stack) - 1 - self._stack[::-1].index(source.path)
+                cycle = " -> ".join(map(os.path.basename, [*self._stack[last:], source.path]))
+                cause = f"the include cycle {cycle} never ends"
+            raise LimitExceeded("include-depth", self._limits.include_depth, cause, self._anchor)
+        self._bytes_read += max(len(source.data), _BYTES_PER_INCLUDE)
+        if self._bytes_read > self._limits.file_size:
+            cause = "the included files add up to too many bytes"
+            raise LimitExceeded("file-size", self._limits.file_size, cause, self._anchor)
+
+    def _flush(self, text: bytes, base: int, path: str, context: int) -> None:
+        """Emit a run of a file's text, which starts at offset `base`, with its macros expanded."""
+        copied = 0
+
+        def copy(end: int) -> None:
+            written = Span(path, base + copied, base + end)
+            self._emit(text[copied:end], Segment(written, context, True, None, self._anchor))
+
+        position = self._first_macro_use(text)
+        if position is not None:
+            padded = bytes(base) + text
+            while word := _WORD_OR_LITERAL.search(text, position):
+                position = word.end()
+                if word["word"] not in self._macros:
+                    continue
+                copy(word.start())
+                tokens = tokens_of(padded, base + word.start(), len(padded), path, context)
+                expansion, last = self._expander.expand_call(tokens)
+                assert last.written is not None
+                copied = position = word.start() + len(text[word.start() : last.written.end - base].rstrip())
+                self._emit_expansion(expansion, Span(path, base + word.start(), base + copied))
+        copy(len(text))
+
+    def _first_macro_use(self, text: bytes) -> int | None:
+        """The start of the first line that may use a macro. Most text uses none, and scanning it is slow."""
+        names: Collection[bytes] = self._macros
+        if len(names) > _FEW_MACROS:
+            names = self._macros.keys() & IDENTIFIER.findall(text)
+        first = min((found for name in names if (found := text.find(name)) >= 0), default=None)
+        if first is None:
+            return None
+        return 0 if b'R"' in text or b"\\" in text else text.rfind(b"\n", 0, first) + 1
+
+    def _emit_expansion(self, tokens: list[Token], call: Span) -> None:
+        anchor = self._anchor or call
+        self._emit(b" ", Segment(call, 0, False, call, anchor))
+        for text, written, context, _, _ in tokens:
+            verbatim = written is not None and written.end - written.start == len(text)
+            self._emit(text + b" ", Segment(written or call, context, verbatim, call, anchor))
+        if self._length > 2 * self._limits.file_size:
+            raise LimitExceeded("file-size", self._limits.file_size, "macros expand to too many bytes", anchor)
+
+    def _emit(self, text: bytes, segment: Segment) -> None:
+        if text:
+            self._unit.starts.append(self._length)
+            self._unit.segments.append(segment)
+            self._pieces.append(text)
+            self._length += len(text)
+
+
+def _directives(text: bytes) -> Iterator[re.Match[bytes]]:
+    raw_strings = [match.span() for match in _RAW_STRING.finditer(text) if match[0].endswith(b'"')]
+    position = 0
+    while (sign := text.find(b"#", position)) >= 0:
+        directive = _DIRECTIVE.match(text, sign)
+        assert directive is not None
+        position = directive.end()
+        starts_line = not text[text.rfind(b"\n", 0, sign) + 1 : sign].strip()
+        if starts_line and not any(start < sign < end for start, end in raw_strings):
+            yield directive

@@ -1,0 +1,145 @@
+"""What a name can stand for, and the scopes that hold names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Union
+
+from tree_sitter import Node
+
+from ascend_analyzers.cpp.types import Type
+from ascend_analyzers.cpp.values import Native, Place, Unknown, Value
+
+Entity = Union[Value, Place, Type, "Scope", "Field", "Template"]
+
+
+class Deferred:
+    """A declaration that is worked out on first use, so that code nothing needs is never run."""
+
+    def __init__(self, compute: Callable[[], Entity | None]) -> None:
+        self._compute: Callable[[], Entity | None] | None = compute
+        self._result: Entity | None = None
+
+    def force(self) -> Entity | None:
+        """None while it is being worked out, which is how a declaration that needs itself ends."""
+        if compute := self._compute:
+            self._compute = None
+            self._result = compute()
+        return self._result
+
+
+class Scope:
+    """A block, a namespace or a class. `extras` are a class's bases, or the namespaces that are in use."""
+
+    __slots__ = ("extras", "names", "owner", "parent", "this")
+
+    def __init__(self, parent: Scope | None = None) -> None:
+        self.parent = parent
+        self.names: dict[str, Entity | Deferred] = {}
+        self.extras: list[Scope] = []
+        self.this: Instance | None = parent.this if parent else None
+        self.owner: ClassType | None = parent.owner if parent else None
+
+    def member(self, name: str) -> Entity | None:
+        """Look in this scope only, as a qualified name does."""
+        found = self.names.get(name)
+        if isinstance(found, Deferred):
+            found = found.force()
+        if found is not None or not self.extras:
+            return found
+        visited, pending = {self}, self.extras[::-1]
+        while pending:
+            scope = pending.pop()
+            if scope not in visited:
+                visited.add(scope)
+                found = scope.names.get(name)
+                found = found.force() if isinstance(found, Deferred) else found
+                if found is not None:
+                    return found
+                pending += scope.extras[::-1]
+        return None
+
+    def lookup(self, name: str) -> Entity | None:
+        scope: Scope | None = self
+        while scope is not None:
+            if (name in scope.names or scope.extras) and (found := scope.member(name)) is not None:
+                return found
+            scope = scope.parent
+        return None
+
+
+@dataclass(eq=False)
+class Function:
+    """`node` is the definition, or the declaration while there is no definition."""
+
+    node: Node
+    declarator: Node | None
+    scope: Scope
+    template_parameters: Node | None = None
+    # The declaration whose default arguments a separate definition uses.
+    prototype: Node | None = None
+    is_virtual: bool = False
+    returns_reference: bool = False
+    returns_pointer: bool = False
+
+    @property
+    def body(self) -> Node | None:
+        return self.node.child_by_field_name("body")
+
+
+@dataclass(eq=False)
+class Overloads(Value):
+    """The functions of one name, or a lambda."""
+
+    name: str
+    functions: list[Function] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Field:
+    name: str
+    declaration: Node
+    declarator: Node
+    initialiser: Node | None
+
+
+@dataclass(eq=False)
+class ClassType(Type):
+    name: str
+    node: Node
+    scope: Scope
+    bases: list[Type] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    constructors: list[Function] = field(default_factory=list)
+    inherits_constructors: bool = False
+
+    def ancestors(self) -> list[Type]:
+        found: dict[Type, None] = dict.fromkeys(self.bases)
+        for base in self.bases:
+            found |= dict.fromkeys(base.ancestors() if isinstance(base, ClassType) else ())
+        return list(found)
+
+
+@dataclass(eq=False)
+class Template:
+    """A class, alias or variable template."""
+
+    parameters: Node
+    instantiate: Callable[[Scope], Entity | None]
+    scope: Scope
+    specialisations: list[tuple[Node, Template]] = field(default_factory=list)
+    # Definitions of a class template's members that are written outside it.
+    outside_members: list[Callable[[ClassType], object]] = field(default_factory=list)
+    instances: dict[object, Deferred] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Instance(Value):
+    """An object of a class from the code. While a base is being constructed, `type` is that base."""
+
+    type: ClassType
+    fields: dict[Field, Place] = field(default_factory=dict)
+    native: Native | None = None
+    # Set if a base class is one that we have not seen.
+    unseen_base: Unknown | None = None

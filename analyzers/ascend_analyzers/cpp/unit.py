@@ -1,0 +1,79 @@
+"""A preprocessed translation unit, and the way back from its text to where each piece was written."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ascend_analyzers.core.source import Span
+
+
+class Segment(NamedTuple):
+    """A run of the unit's text. Runs with the same `context` were written side by side."""
+
+    written: Span
+    context: int
+    verbatim: bool
+    # The outermost macro call that produced the run.
+    expansion: Span | None
+    # The macro call or `#include` in the main file that brought the run in.
+    anchor: Span | None
+
+
+class Include(NamedTuple):
+    name: str
+    span: Span
+
+
+@dataclass
+class Unit:
+    path: str
+    text: bytes = b""
+    starts: list[int] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
+    missing_includes: list[Include] = field(default_factory=list)
+    # Conditional directives that are unbalanced, and so a certain error.
+    faults: list[tuple[Span, str]] = field(default_factory=list)
+    # Conditions that could not be evaluated and were taken as false.
+    doubts: list[tuple[Span, str]] = field(default_factory=list)
+
+    def locate(self, start: int, end: int) -> Span:
+        """Where a range was written or, if no single place holds it, the macro call that put it together."""
+        first = last = bisect_right(self.starts, start) - 1
+        written, context, verbatim, expansion, _ = self.segments[first]
+        shift = written.start - self.starts[first]
+        if verbatim and end + shift <= written.end:
+            return Span(written.path, start + shift, end + shift)
+        last = max(first, bisect_right(self.starts, end - 1) - 1)
+        tail = self.segments[last]
+        begin = min(start + shift, written.end) if verbatim else written.start
+        finish = tail.written.end
+        if tail.verbatim:
+            finish = min(finish, tail.written.start + end - self.starts[last])
+        if tail.context != context or finish < begin:
+            path = expansion.path if expansion else written.path
+            begin = expansion.start if expansion else begin
+            finish = tail.expansion.end if tail.expansion else finish
+            if (tail.expansion or tail.written).path != path:
+                return self.segments[first].anchor or Span(path, begin, begin)
+            return Span(path, begin, max(begin, finish))
+        return Span(written.path, begin, finish)
+
+    def contiguous(self, start: int, end: int) -> tuple[str, int] | None:
+        """The file and the shift that map a range, if it is one unbroken copy of that file's text."""
+        index = bisect_right(self.starts, start) - 1
+        segment = self.segments[index]
+        shift = segment.written.start - self.starts[index]
+        return (segment.written.path, shift) if segment.verbatim and end + shift <= segment.written.end else None
+
+    def in_main_file(self, start: int, end: int) -> Span | None:
+        """Where the main file has a range, or the macro call there that produced it."""
+        span = self.locate(start, end)
+        if span.path == self.path:
+            return span
+        expansion = self.segments[bisect_right(self.starts, start) - 1].expansion
+        return expansion if expansion and expansion.path == self.path else None
+
+    def anchor(self, offset: int) -> Span | None:
+        return self.segments[bisect_right(self.starts, offset) - 1].anchor

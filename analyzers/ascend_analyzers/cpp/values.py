@@ -1,0 +1,188 @@
+"""Values, and the places that hold them. A value keeps the span where it was written, however far it travels."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.types import AUTO, BOOL, ULONG, ContainerType, EnumType, NumberType, Type
+
+if TYPE_CHECKING:
+    from ascend_analyzers.cpp.machine import Call
+
+
+class Value:
+    __slots__ = ()
+
+
+@dataclass(slots=True)
+class Unknown(Value):
+    """Not worked out. `reason` completes a sentence for the user."""
+
+    reason: str
+    span: Span | None = None
+
+
+@dataclass(slots=True)
+class Number(Value):
+    value: int | float
+    type: NumberType
+
+
+@dataclass(slots=True)
+class Enum(Value):
+    """`value` is None for a name that the enum lacks, and `name` for a number that no enumerator has."""
+
+    type: EnumType
+    name: str | None
+    value: int | None
+    span: Span | None = None
+
+
+@dataclass(slots=True)
+class EnumNumber(Number):
+    """An enumerator converted to an integer, which remembers it in case it is converted back."""
+
+    origin: Enum
+
+
+@dataclass(slots=True)
+class Text(Value):
+    value: str
+    span: Span | None = None
+
+
+@dataclass(slots=True)
+class Braces(Value):
+    """A braced list that has no type yet. `fields` holds the designator of each item, if they have them."""
+
+    items: list[Value]
+    span: Span | None = None
+    fields: list[str] | None = None
+
+
+@dataclass(slots=True)
+class Collection(Value):
+    """Any standard container; a map holds pairs. `span` is the braced list that it started from."""
+
+    items: list[Value]
+    type: ContainerType
+    span: Span | None = None
+
+
+@dataclass(slots=True)
+class Pointer(Value):
+    """A pointer or an iterator. A reverse iterator has a `step` of -1."""
+
+    box: list[Value]
+    index: int
+    type: Type = AUTO
+    step: int = 1
+
+    def moved(self, count: int) -> Pointer:
+        return Pointer(self.box, self.index + count * self.step, self.type, self.step)
+
+    def place(self) -> Place:
+        return Place(self.box, self.index, self.type)
+
+
+@dataclass(slots=True)
+class Place:
+    """An lvalue: a variable, a field or an element."""
+
+    box: list[Value]
+    index: int = 0
+    type: Type = AUTO
+    constant: bool = False
+
+    def get(self) -> Value:
+        return self.box[self.index] if 0 <= self.index < len(self.box) else Unknown("an index is out of range")
+
+    def set(self, value: Value) -> None:
+        if 0 <= self.index < len(self.box):
+            self.box[self.index] = value
+
+
+Operand = Value | Place
+
+
+@dataclass(slots=True)
+class Pack(Value):
+    """The arguments bound to a variadic parameter."""
+
+    items: list[Operand]
+
+
+@dataclass(slots=True)
+class Builtin(Value):
+    """A function that is implemented in Python."""
+
+    run: Callable[[Call], Operand]
+
+
+class Native(Value, ABC):
+    """An object of a library class that is modelled in Python."""
+
+    @abstractmethod
+    def call(self, call: Call) -> Operand:
+        """Run a method."""
+
+    @abstractmethod
+    def has_method(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def copy(self) -> Native: ...
+
+    @abstractmethod
+    def escape(self, cause: Unknown) -> None:
+        """Code that we cannot see may have changed the object."""
+
+    def bind(self, name: str, span: Span) -> None:
+        """The object has become the variable `name`."""
+
+
+@dataclass(eq=False)
+class NativeType(Type):
+    name: str
+    instances: type[Native]
+    construct: Callable[[Call], Value]
+
+
+NULL = Value()
+VOID = Unknown("the function returns nothing")
+TRUE = Number(1, BOOL)
+FALSE = Number(0, BOOL)
+
+
+def value_of(operand: Operand) -> Value:
+    return operand.get() if isinstance(operand, Place) else operand
+
+
+def place_of(operand: Operand) -> Place:
+    return operand if isinstance(operand, Place) else Place([operand])
+
+
+def boolean(truth: bool) -> Number:
+    return TRUE if truth else FALSE
+
+
+def size(count: int) -> Number:
+    return Number(count, ULONG)
+
+
+def integer_of(value: Value) -> int | None:
+    number = value.value if isinstance(value, Number | Enum) else None
+    return number if isinstance(number, int) else None
+
+
+def truth_of(value: Value) -> bool | None:
+    if isinstance(value, Number | Enum):
+        return None if value.value is None else bool(value.value)
+    return None if isinstance(value, Unknown) else value is not NULL
+
+
+def first_unknown(*values: Value) -> Unknown | None:
+    return next((value for value in values if isinstance(value, Unknown)), None)

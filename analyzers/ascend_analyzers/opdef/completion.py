@@ -1,0 +1,193 @@
+"""Completion in a definition. It works on tokens, because the code at the cursor rarely parses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ascend_analyzers.core.features import Completion, CompletionKind
+from ascend_analyzers.core.settings import Settings
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.cpp.lexer import TOKEN, blank_comments, is_word
+from ascend_analyzers.hardware.describe import describe_soc
+from ascend_analyzers.hardware.dtypes import DTYPES, FORMATS
+from ascend_analyzers.hardware.socs import SocCatalogue
+from ascend_analyzers.opdef.dsl import enums
+from ascend_analyzers.opdef.dsl.methods import EXTENDED_KEYS, METHODS, Builder
+from ascend_analyzers.opdef.model import Definitions, Operator
+
+_CURSOR = b"\x01"
+_SENTINELS = ("DT_MAX", "FORMAT_END", "FORMAT_MAX")
+_OPTIONS = {
+    "ParamType": ("REQUIRED", "OPTIONAL", "DYNAMIC", "VIRTUAL"),
+    "AttrType": ("OPTIONAL", "REQUIRED"),
+    "ValueDepend": ("REQUIRED", "OPTIONAL"),
+}
+_SCOPED_ENUMS = {kind.name.partition("::")[2]: kind for kind in enums.SCOPED}
+_BUILDERS = {builder.value: builder for builder in Builder}
+
+
+class _Enclosing(NamedTuple):
+    """The innermost call or braced declaration that the cursor is in."""
+
+    name: str
+    position: int
+    argument: int
+    # The tokens of its statement before it, which show a declaration's type.
+    lead: list[str]
+
+
+class Completer:
+    def __init__(
+        self, source: Source, offset: int, definitions: Definitions, socs: SocCatalogue, settings: Settings
+    ) -> None:
+        self._source, self._offset = source, offset
+        self._definitions, self._socs, self._settings = definitions, socs, settings
+        marked = blank_comments(source.data[:offset] + _CURSOR)
+        self._in_comment = not marked.endswith(_CURSOR)
+        self._code = marked[:-1]
+        self._tokens: list[str] = []
+
+    def completions(self) -> list[Completion]:
+        if self._in_comment:
+            return []
+        line_start = self._code.rfind(b"\n") + 1
+        quote = next((m.start() for m in TOKEN.finditer(self._code, line_start) if m[0] == b'"'), None)
+        word = re.search(rb"\w*\Z", self._code[line_start:][-200:])
+        start = quote + 1 if quote is not None else self._offset - len(word[0] if word else b"")
+        head = self._code[: start if quote is None else quote]
+        self._tokens = [m[0].decode(errors="replace") for m in TOKEN.finditer(head, head.rfind(b";") + 1)]
+        rest = re.compile(rb"\w*" if quote is None else rb"[\w.]*").match(self._source.data, self._offset)
+        span = Span(self._source.path, start, rest.end() if rest else self._offset)
+        return self._in_code(span) if quote is None else self._in_string(span)
+
+    def _in_string(self, span: Span) -> list[Completion]:
+        call = self._enclosing()
+        if call is None:
+            return []
+        builds_config = "OpAICoreConfig" in (call.name, *call.lead[-1:])
+        if (call.argument == 0 and (call.name == "AddConfig" or builds_config)) or call.name == "HcclServerType":
+            return self._soc_names(span)
+        if call.argument != 0:
+            return []
+        if call.name == "ExtendCfgInfo":
+            return [Completion(key, CompletionKind.NAME, span, key, detail) for key, detail in EXTENDED_KEYS.items()]
+        operator = self._operator()
+        on_config = call.name in ("Input", "Output") and self._type_before(call.position - 1) is Builder.CONFIG
+        if operator is None or not (on_config or call.name in ("Follow", "To")):
+            return []
+        tensors = operator.outputs if call.name == "Output" else operator.inputs
+        return [Completion(t.name.text, CompletionKind.NAME, span, t.name.text, t.direction.value) for t in tensors]
+
+    def _soc_names(self, span: Span, quote: str = "") -> list[Completion]:
+        return [
+            Completion(soc.name, CompletionKind.NAME, span, quote + soc.name + quote, soc.product, describe_soc(soc))
+            for soc in self._socs.preferred()
+        ]
+
+    def _in_code(self, span: Span) -> list[Completion]:
+        tokens = self._tokens
+        previous = tokens[-1] if tokens else ""
+        if previous in (".", "->"):
+            builder = self._type_before(len(tokens) - 1)
+            return [
+                Completion(name, CompletionKind.METHOD, span, name, f"{name}({method.parameters})", method.summary)
+                for name, method in (METHODS[builder] if builder else {}).items()
+            ]
+        qualifier = tokens[-2] if previous == "::" and len(tokens) > 1 else None
+        if qualifier in _SCOPED_ENUMS:
+            members = _SCOPED_ENUMS[qualifier].members
+            return _constants([name for name in members if not name.endswith("MAX") and "INVALID" not in name], span)
+        call = self._enclosing()
+        if call and call.name in _OPTIONS and call.argument == 0:
+            return _constants(_OPTIONS[call.name], span)
+        if (
+            call
+            and qualifier is None
+            and (call.name, call.argument) in (("AddConfig", 0), ("REGISTER_OP_AICORE_CONFIG", 1))
+        ):
+            return self._soc_names(span, '"' if call.name == "AddConfig" else "")
+        if qualifier not in (None, "ge", "DataType", "Format"):
+            return []
+        return _constants(self._enumerators(span, call, qualifier), span, "" if qualifier else "ge::")
+
+    def _enumerators(self, span: Span, call: _Enclosing | None, qualifier: str | None) -> list[str]:
+        dtypes = [name for name in (*DTYPES, *self._settings.extra_dtypes) if name not in _SENTINELS]
+        formats = [name for name in (*FORMATS, *self._settings.extra_formats) if name not in _SENTINELS]
+        typed = self._source.text(span.start, self._offset)
+        for clue in (qualifier or "", *([call.name, *reversed(call.lead)] if call else [])):
+            if clue.startswith("DataType") or clue == "To":
+                return dtypes
+            if clue.startswith("Format") or clue == "UnknownShapeFormat":
+                return formats
+            if call and clue == call.name and clue in METHODS[Builder.ATTRIBUTE]:
+                break
+        if typed.startswith(("DT_", "FORMAT_")):
+            return dtypes if typed.startswith("DT_") else formats
+        return dtypes + formats if qualifier else []
+
+    def _enclosing(self) -> _Enclosing | None:
+        tokens, depth, commas = self._tokens, 0, 0
+        for index in range(len(tokens) - 1, 0, -1):
+            token = tokens[index]
+            depth += (token in (")", "}", "]")) - (token in ("(", "{", "["))
+            commas += depth == 0 and token == ","
+            if depth < 0:
+                name = index - 1 - (tokens[index - 1] == "=")
+                if is_word(tokens[name].encode()) or tokens[name] == ">":
+                    is_link = name > 0 and tokens[name - 1] in (".", "->")
+                    return _Enclosing(tokens[name], name, commas, [] if is_link else tokens[max(0, name - 8) : name])
+                if token == "{" and tokens[name] == ")":
+                    return None
+                depth = commas = 0
+        return None
+
+    def _type_before(self, end: int) -> Builder | None:
+        """The builder that the chain ending before the `.` or `->` at `end` yields."""
+        tokens = self._tokens
+        methods: list[str] = []
+        while end > 0 and tokens[end] in (".", "->"):
+            end -= 1
+            if tokens[end] != ")":
+                return _follow_chain(self._type_of_name(tokens[end]), methods)
+            depth = 0
+            while end > 0 and (depth := depth + (tokens[end] == ")") - (tokens[end] == "(")):
+                end -= 1
+            methods.insert(0, tokens[end - 1])
+            end -= 2
+        if not methods:
+            return None
+        start = self._type_of_name(methods[0])
+        return _follow_chain(start, methods[1:]) if start else _follow_chain(Builder.OPERATOR, methods)
+
+    def _type_of_name(self, name: str) -> Builder | None:
+        if name == "this" or name in _BUILDERS:
+            return _BUILDERS.get(name, Builder.OPERATOR)
+        declared = rb"\b(Op\w+|auto)[\s&*]+(?:const\s+)?%s\b(?:\s*=\s*([^;]*))?" % re.escape(name.encode())
+        for kind, initialiser in reversed(re.findall(declared, self._code)):
+            if kind != b"auto":
+                return _BUILDERS.get(kind.decode())
+            calls = [method.decode() for method in re.findall(rb"(\w+)\s*\(", initialiser)]
+            start = Builder.CONFIG if b"onfig" in initialiser.partition(b"(")[0] else Builder.OPERATOR
+            return _follow_chain(start, calls) if calls or start is Builder.CONFIG else None
+        return None
+
+    def _operator(self) -> Operator | None:
+        operators = self._definitions.operators
+        here = (op for op in operators if op.class_span and op.class_span.touches(self._source.path, self._offset))
+        return next(here, operators[0] if operators else None)
+
+
+def _follow_chain(builder: Builder | None, methods: Sequence[str]) -> Builder | None:
+    if builder is None:
+        # A parameter of a generic lambda or a template: its methods tell what it is.
+        builder = next((b for b in Builder if methods and methods[0] in METHODS[b]), None)
+    for name in methods:
+        method = METHODS[builder].get(name) if builder else None
+        builder = (method and method.returns) or builder
+    return builder
+
+
+def _constants(names: Iterable[str], span: Span, prefix: str = "") -> list[Completion]:
+    return [Completion(name, CompletionKind.CONSTANT, span, prefix + name) for name in names]

@@ -1,0 +1,1 @@
+"""The builder classes of `register/op_def.h`, as objects that the evaluator calls."""

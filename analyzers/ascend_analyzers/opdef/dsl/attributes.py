@@ -1,0 +1,77 @@
+"""`OpAttrDef`."""
+
+from __future__ import annotations
+
+from ascend_analyzers.cpp.machine import Call
+from ascend_analyzers.cpp.numbers import shortest_float
+from ascend_analyzers.cpp.types import BOOL, FLOAT, LONG, STRING, UINT, Type, vector_of
+from ascend_analyzers.cpp.values import NULL, Collection, Native, Number, Text, Unknown, Value, integer_of
+from ascend_analyzers.opdef.dsl.base import DslObject, Record
+from ascend_analyzers.opdef.dsl.enums import OPTION
+from ascend_analyzers.opdef.dsl.members import Slot
+from ascend_analyzers.opdef.dsl.methods import Builder
+from ascend_analyzers.opdef.model import Attribute, Default, Site
+
+VALUE_TYPES: dict[str, Type] = {
+    "Bool": BOOL,
+    "Int": LONG,
+    "Float": FLOAT,
+    "String": STRING,
+    "ListBool": vector_of(BOOL),
+    "ListInt": vector_of(LONG),
+    "ListFloat": vector_of(FLOAT),
+    "ListListInt": vector_of(vector_of(LONG)),
+}
+
+
+class AttributeBuilder(DslObject):
+    builder = Builder.ATTRIBUTE
+
+    def __init__(self, record: Record, slot: Slot[Attribute]) -> None:
+        super().__init__(record)
+        self._slot = slot
+
+    def copy(self) -> Native:
+        return AttributeBuilder(self.record, Slot(self._slot.member, None))
+
+    def escape(self, cause: Unknown) -> None:
+        self.note(cause)
+        self._slot.member = self._slot.member._replace(certain=False)
+
+    def run(self, call: Call) -> Value | None:
+        if call.machine.doubt:
+            self.escape(call.machine.doubt)
+        site, attribute = self.record.site(call), self._slot.member
+        if call.name in VALUE_TYPES:
+            attribute = self._typed(attribute, call, site)
+        elif call.name == "AttrType":
+            option = self.record.enumerator(call, 0, OPTION)
+            # Only `OPTIONAL` does anything, and nothing undoes it.
+            required = attribute.required and not (option and option.text == "OPTIONAL")
+            attribute = attribute._replace(required=required, certain=attribute.certain and option is not None)
+        elif call.name == "Version":
+            attribute = attribute._replace(version=integer_of(call.argument(0, UINT)) or 0)
+        self._slot.member = attribute._replace(calls=(*attribute.calls, site))
+        return None
+
+    def _typed(self, attribute: Attribute, call: Call, site: Site) -> Attribute:
+        if call.operands:
+            value = self.record.argument(call, 0, VALUE_TYPES[call.name])
+            default = plain_value(value) if value else None
+            if value and default is None:
+                self.record.gap(Unknown("part of this default is not known"), site.argument)
+            return attribute._replace(type=call.name, default=default, default_site=site)
+        if call.name == attribute.type:
+            return attribute
+        return attribute._replace(type=call.name, default=None, default_site=None)
+
+
+def plain_value(value: Value) -> Default | None:
+    if isinstance(value, Collection):
+        items = [item for item in map(plain_value, value.items) if item is not None]
+        return tuple(items) if len(items) == len(value.items) else None
+    if isinstance(value, Number):
+        return (
+            shortest_float(value.value) if value.type.real else bool(value.value) if value.type is BOOL else value.value
+        )
+    return value.value if isinstance(value, Text) else "" if value is NULL else None

@@ -1,0 +1,111 @@
+"""What all builders share: the record of one evaluation, and reading a call's arguments."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections import Counter
+from typing import TYPE_CHECKING, ClassVar
+
+from ascend_analyzers.core.names import did_you_mean, nearest
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.machine import Call
+from ascend_analyzers.cpp.types import STRING, EnumType, Type
+from ascend_analyzers.cpp.values import NULL, Enum, Native, Operand, Text, Unknown, Value
+from ascend_analyzers.opdef.dsl.methods import METHODS, Builder
+from ascend_analyzers.opdef.model import Gap, IgnoredCall, Name, Site
+
+if TYPE_CHECKING:
+    from ascend_analyzers.opdef.dsl.configs import ConfigBuilder
+    from ascend_analyzers.opdef.dsl.members import Repeat
+
+
+class Record:
+    """What the builders notice while one file is evaluated."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.uses: Counter[Span] = Counter()
+        self.anchors: dict[Span, Span] = {}
+        self.unknown_enumerators: dict[Name, None] = {}
+        self.start_operator()
+
+    def start_operator(self) -> None:
+        self.gaps: list[Gap] = []
+        self.ignored_calls: list[IgnoredCall] = []
+        self.repeats: list[Repeat] = []
+        self.config_variables: list[ConfigBuilder] = []
+
+    def site(self, call: Call) -> Site:
+        site = Site(call.name, call.span(), call.name_span(), call.argument_span(0))
+        self.use(site.span, call)
+        return site
+
+    def use(self, span: Span, call: Call) -> None:
+        self.uses[span] += 1
+        self.anchor(span, call)
+
+    def anchor(self, span: Span, call: Call) -> None:
+        if span.path != self.path and (anchor := call.machine.anchor(call.name_node or call.node)):
+            self.anchors.setdefault(span, anchor)
+
+    def gap(self, cause: Unknown, fallback: Span) -> None:
+        self.gaps.append(Gap(cause.span or fallback, cause.reason))
+
+    def argument(self, call: Call, index: int, wanted: Type) -> Value | None:
+        """The converted argument, or None after noting why it is unknown."""
+        value = call.argument(index, wanted)
+        if isinstance(value, Unknown):
+            self.gap(value, call.argument_span(index))
+            return None
+        return value
+
+    def string(self, call: Call, index: int = 0) -> Name | None:
+        value = self.argument(call, index, STRING)
+        if value is NULL:
+            value = Text("")
+        if not isinstance(value, Text):
+            return None
+        name = Name(value.value, value.span or call.argument_span(index))
+        self.use(name.span, call)
+        return name
+
+    def enumerator(self, call: Call, index: int, kind: EnumType) -> Name | None:
+        value = self.argument(call, index, kind)
+        return name_of(value, call.argument_span(index)) if isinstance(value, Enum) else None
+
+
+def name_of(value: Enum, fallback: Span) -> Name:
+    return Name(value.name or str(value.value), value.span or fallback)
+
+
+def running_function(call: Call) -> int:
+    """Identifies the function whose body makes a call."""
+    calls = call.machine.calls
+    return calls[-1][0].node.start_byte if calls else 0
+
+
+class DslObject(Native):
+    builder: ClassVar[Builder]
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+
+    def has_method(self, name: str) -> bool:
+        return name in METHODS[self.builder]
+
+    def call(self, call: Call) -> Operand:
+        if not self.has_method(call.name):
+            hint = did_you_mean(nearest(call.name, METHODS[self.builder]))
+            self.escape(call.give_up(f"`{self.builder.value}` has no method `{call.name}` that we know of{hint}"))
+            return self
+        return self.run(call) or self
+
+    @abstractmethod
+    def run(self, call: Call) -> Value | None:
+        """Apply a method that the class has. None stands for the builder itself."""
+
+    def copy(self) -> Native:
+        return self
+
+    def note(self, cause: Unknown) -> None:
+        self.record.gap(cause, Span(self.record.path, 0, 0))

@@ -1,0 +1,74 @@
+"""Writing a config that gives one SoC its own table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from ascend_analyzers.core.findings import Edit
+from ascend_analyzers.core.limits import Limits
+from ascend_analyzers.opdef.edits import Editor, Edits
+from ascend_analyzers.opdef.model import Config, Tensor
+from ascend_analyzers.opdef.tables import Cells, Table
+
+_INDENT = "    "
+_ENTRIES_PER_LINE = 5
+
+
+def override_without(editor: Editor, table: Table, config: Config, dtypes: Collection[str], limits: Limits) -> Edits:
+    """An override replaces a tensor as a whole, so each one is restated in full."""
+    count = table.row_count
+    if not count or count > limits.expanded_rows or not config.soc or not config.statement:
+        return None
+    if not editor.is_written_out(config.site) or not config.site.span.contains(config.soc.span):
+        return None
+    if not all(cells.entries for pair in table.cells for cells in pair) or not all(map(_can_restate, config.tensors)):
+        return None
+    tensors = [merged.tensor for merged in table.tensors]
+    rows = [row for row in range(count) if not any(cells.at(row).text in dtypes for cells, _ in table.cells)]
+    if not rows or any(t.dtypes_for_bin or t.formats_for_bin or t.init_values > 1 for t in tensors):
+        return None
+    source = editor.source(config.statement.path)
+    variable = re.sub(r"\W", "_", config.soc.text) + "Config"
+    while variable.encode() in source.data:
+        variable += "_"
+    start = f" = {editor.text(config.argument)}" if config.argument else f'("{config.soc.text}")'
+    lines = [f"OpAICoreConfig {variable}{start};"]
+    for tensor, (dtype_cells, format_cells) in zip(tensors, table.cells, strict=True):
+        lines += _restate(editor, variable, tensor, dtype_cells, format_cells, rows)
+    declaration = editor.insert_statements(config.statement, lines)
+    after_soc = config.site.argument._replace(start=config.site.argument.end)
+    use = Edit(config.argument, variable) if config.argument else Edit(after_soc, f", {variable}")
+    return declaration and [*declaration, use]
+
+
+def _can_restate(tensor: Tensor) -> bool:
+    """A copy of a config keeps its lists, which would refuse the plain form."""
+    return not any(column.is_list for column in tensor.columns())
+
+
+def _restate(editor: Editor, owner: str, tensor: Tensor, dtypes: Cells, formats: Cells, rows: list[int]) -> list[str]:
+    calls = [f".ParamType({tensor.param_type})", *(f".{flag}()" for flag in sorted(tensor.flags))]
+    if tensor.to_dtype or tensor.to_name:
+        calls.append(f'.To("{tensor.to_name.text}")' if tensor.to_name else f".To(ge::{dtypes.at(0).text})")
+    else:
+        calls += _list_call("DataType", [dtypes.at(row).text for row in rows])
+    calls += _list_call("Format", [formats.at(row).text for row in rows])
+    if tensor.unknown_shape_formats and tensor.unknown_shape_formats.entries:
+        dynamic = Cells(tensor.unknown_shape_formats.entries)
+        calls += _list_call("UnknownShapeFormat", [dynamic.at(row).text for row in rows])
+    if tensor.value_depend:
+        scope = "" if tensor.depend_scope == "ALL" else f", DependScope::{tensor.depend_scope}"
+        calls.append(f".ValueDepend({tensor.value_depend.upper()}{scope})")
+    calls += [f".Version({tensor.version})"] if tensor.version else []
+    calls += [f".{s.method}({editor.text(s.argument)})" for m in ("InitValue", "Comment") if (s := tensor.call(m))]
+    calls[-1] += ";"
+    opening = f'{owner}.{tensor.direction.value.title()}("{tensor.name.text}")'
+    return [opening, *(_INDENT + call for call in calls)]
+
+
+def _list_call(method: str, names: Sequence[str]) -> list[str]:
+    chunks = [names[start : start + _ENTRIES_PER_LINE] for start in range(0, len(names), _ENTRIES_PER_LINE)]
+    opening = f".{method}({{"
+    text = f",\n{' ' * len(opening)}".join(", ".join(f"ge::{name}" for name in chunk) for chunk in chunks)
+    return f"{opening}{text}}})".split("\n")

@@ -1,0 +1,154 @@
+"""From a file to the operators it defines."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.project import Project, cached, walk
+from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.cpp.evaluator import run_unit
+from ascend_analyzers.cpp.preprocess import Preprocessor
+from ascend_analyzers.opdef.model import Config, Definitions, Gap, Operator
+from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS, TOP_LEVEL_NAMES, Registrar
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl")
+
+_DEFINITION_NAME = re.compile(r"_def\w*\.(cpp|cc|cxx)$")
+_CONFIG_MACRO = b"REGISTER_OP_AICORE_CONFIG"
+_DERIVES = re.compile(rb"OpDef\s*[{,]")
+# CANN's own headers are modelled and never read, even where they are installed.
+_SDK_HEADER = re.compile(r"(register|graph|exe_graph|tiling|platform|external)/|(op_def\w*|op_config_registry)\.h")
+_CUSTOMARY_INCLUDE_FOLDERS = ("", "include", "inc", "common", "common/inc", "common/include")
+
+
+def is_named_like_definition(path: str) -> bool:
+    return _DEFINITION_NAME.search(os.path.basename(path)) is not None
+
+
+def host_folder(path: str) -> str | None:
+    """The `op_host` folder that a file lies in, directly or a few levels down."""
+    folder = os.path.dirname(path)
+    for _ in range(4):
+        folder, name = os.path.split(folder)
+        if name == "op_host":
+            return os.path.join(folder, name)
+    return None
+
+
+def may_define(source: Source) -> bool:
+    """A quick look that rules out nearly every other file."""
+    data = source.data
+    if b"OP_ADD" in data or _CONFIG_MACRO in data or (b"OpDef" in data and _DERIVES.search(data)):
+        return True
+    if not source.path.endswith(SOURCE_SUFFIXES) or b"#" not in data:
+        return False
+    # The whole definition may be a macro from a header. Tiling and infer code is told apart by its contexts.
+    is_host_code = os.path.basename(os.path.dirname(source.path)) == "op_host" and b"gert::" not in data
+    return is_named_like_definition(source.path) or b"OPDEF" in data or (is_host_code and len(data) < 4096)
+
+
+@cached(keep=32)
+def read_definitions(project: Project, path: str) -> Definitions:
+    """Raises `Unreadable` if the file is not text."""
+    definitions = _read_file(project, path)
+    if not definitions.operators:
+        return definitions
+    registered = list(definitions.registered_configs)
+    for other in _neighbours(project, path):
+        if other != path and _registers_configs(project, other):
+            registered += _read_file(project, other).registered_configs
+    if not registered:
+        return definitions
+    return replace(definitions, operators=tuple(_with_configs(op, registered) for op in definitions.operators))
+
+
+def _with_configs(operator: Operator, registered: Sequence[tuple[str, Config]]) -> Operator:
+    configs = tuple(config for operator_type, config in registered if operator_type == operator.name.text)
+    return replace(
+        operator,
+        additions=configs + operator.additions,
+        gaps=operator.gaps + tuple(gap for config in configs for gap in config.gaps),
+        ignored_calls=operator.ignored_calls + tuple(call for config in configs for call in config.ignored_calls),
+    )
+
+
+def _neighbours(project: Project, path: str) -> Iterable[str]:
+    """The sources that are built into one library with a file."""
+    if root := host_folder(path):
+        paths: Iterable[str] = walk(project.files, root)
+    else:
+        folder = os.path.dirname(path)
+        paths = (os.path.join(folder, name) for name in project.listing(folder).files)
+    return [other for other in paths if other.endswith(SOURCE_SUFFIXES)]
+
+
+def definitions_configured_by(project: Project, path: str) -> list[str]:
+    """The files whose operators get a config from this one."""
+    types = {operator_type for operator_type, _ in _read_file(project, path).registered_configs}
+    return [
+        other
+        for other in (_neighbours(project, path) if types else ())
+        if project.try_read(other) and any(op.name.text in types for op in _read_file(project, other).operators)
+    ]
+
+
+@cached(keep=2048)
+def _registers_configs(project: Project, path: str) -> bool:
+    source = project.try_read(path)
+    return source is not None and _CONFIG_MACRO in source.data
+
+
+@cached(keep=32)
+def _read_file(project: Project, path: str) -> Definitions:
+    try:
+        source = project.read(path)
+    except LimitExceeded as exceeded:
+        return _abandoned(path, exceeded) if is_named_like_definition(path) else Definitions(path)
+    if not may_define(source):
+        return Definitions(path)
+    try:
+        definitions, headers_missing = _evaluate(project, source, search_widely=False)
+        operators = definitions.operators
+        if headers_missing and (any(op.gaps for op in operators) if operators else is_named_like_definition(path)):
+            definitions, _ = _evaluate(project, source, search_widely=True)
+    except LimitExceeded as exceeded:
+        return _abandoned(path, exceeded)
+    return definitions
+
+
+def _abandoned(path: str, exceeded: LimitExceeded) -> Definitions:
+    report = Report(exceeded.span or Span(path, 0, 0), str(exceeded))
+    return Definitions(path, findings=(LIMIT_EXCEEDED.finding(report),))
+
+
+def _evaluate(project: Project, source: Source, *, search_widely: bool) -> tuple[Definitions, bool]:
+    """A build's include path is not known, so customary folders are searched, but only if something is missing."""
+
+    def search(name: str) -> Sequence[str]:
+        if _SDK_HEADER.match(name):
+            return ()
+        parents = project.ancestors(os.path.dirname(source.path)) if search_widely else ()
+        return [
+            *project.settings.include_dirs,
+            *(os.path.join(p, f) for p in parents for f in _CUSTOMARY_INCLUDE_FOLDERS),
+        ]
+
+    unit = Preprocessor(project, MACROS, search).run(source)
+    missing = [include for include in unit.missing_includes if not _SDK_HEADER.match(include.name)]
+    if not any(word.encode() in unit.text for word in (ADD_OPERATOR, ADD_CONFIG, "OpDef")):
+        return Definitions(source.path), bool(missing)
+    definitions = run_unit(
+        unit,
+        TOP_LEVEL_NAMES,
+        project.settings.limits,
+        lambda parsed: Registrar(project, unit, parsed, headers_missing=bool(missing)).run(),
+    )
+    lost = tuple(Gap(include.span, f"`{include.name}` was not found") for include in missing)
+    operators = tuple(replace(op, gaps=op.gaps + lost) if op.gaps and lost else op for op in definitions.operators)
+    return replace(definitions, operators=operators), bool(missing)

@@ -1,0 +1,73 @@
+"""Rules about attributes."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Iterator
+
+from ascend_analyzers.core.findings import Severity
+from ascend_analyzers.core.rules import Report
+from ascend_analyzers.opdef.display import default_text
+from ascend_analyzers.opdef.rules.subject import RULES, Subject
+
+# Names that the generated Python wrapper uses for itself.
+_WRAPPER_NAMES = frozenset(
+    """
+    __attrs__ __inputs__ __outputs__ _build_args arg ascendc_src_dir ascendc_src_dir_ex ascendc_src_file attr bisheng
+    bisheng_path code_channel compile_op custom_all_compile_options custom_all_compile_options_soc
+    custom_compile_options custom_compile_options_soc get_code_channel get_current_build_config get_dtype_fmt_options
+    get_kernel_source impl_mode isinstance op_info op_type options origin_func_name os result shutil soc_short
+    soc_version src tikcpp_path
+    """.split()  # noqa: SIM905
+)
+
+
+@RULES.rule("attr-reserved-name", Severity.ERROR)
+def attr_reserved_name(subject: Subject) -> Iterator[Report]:
+    """An attribute's name is a Python keyword, or a name that the generated Python wrapper uses.
+
+    The build turns each attribute into a parameter of a Python function, and stops at these names. Tensors are
+    safe, because their names get a suffix.
+
+    Bad:
+
+        this->Attr("lambda").AttrType(OPTIONAL).Float(0.5);
+
+    Good:
+
+        this->Attr("lambd").AttrType(OPTIONAL).Float(0.5);
+    """
+    for attribute in () if subject.operator.cpu_only else subject.operator.attributes:
+        name = attribute.name
+        if keyword.iskeyword(name.text) or name.text in _WRAPPER_NAMES:
+            what = "a Python keyword" if keyword.iskeyword(name.text) else "used by the generated Python wrapper"
+            fixes = subject.editor.renames(name, [f"{name.text.strip('_')}_value"])
+            yield Report(name.span, f"the attribute name `{name.text}` is {what}, which stops the build", fixes=fixes)
+
+
+@RULES.rule("attr-default-on-required", Severity.WARNING)
+def attr_default_on_required(subject: Subject) -> Iterator[Report]:
+    """An attribute has a default value but no `AttrType`.
+
+    It is then required, the default is dropped, and a graph node that omits the attribute is unsupported. This is a
+    warning if the operator's IR prototype makes the attribute optional, and otherwise a hint. `AttrType(REQUIRED)`
+    says that it is meant.
+
+    Bad:
+
+        this->Attr("epsilon").Float(1e-5);
+
+    Good:
+
+        this->Attr("epsilon").AttrType(OPTIONAL).Float(1e-5);
+    """
+    editor = subject.editor
+    for attribute in subject.operator.attributes if subject.operator.complete else ():
+        if attribute.certain and attribute.default_site and not attribute.call("AttrType"):
+            value = "a default" if attribute.default is None else f"the default {default_text(attribute.default)}"
+            yield Report(
+                attribute.name.span,
+                f"{attribute.label} has {value} but no `AttrType(OPTIONAL)`, so it is required and the default is unused",
+                fixes=editor.fix("Make it optional", editor.insert_call(attribute.calls[0], "AttrType(OPTIONAL)")),
+                severity=Severity.HINT,
+            )

@@ -1,0 +1,102 @@
+"""Rules about names that are repeated, misspelt or not found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+
+from ascend_analyzers.core.findings import Related, Severity
+from ascend_analyzers.core.names import did_you_mean, nearest
+from ascend_analyzers.core.rules import UNRESOLVED, Report
+from ascend_analyzers.hardware.dtypes import FORMATS, similar_dtypes
+from ascend_analyzers.opdef.rules.subject import RULES, Subject
+
+_MOST_RELATED_GAPS = 5
+
+
+@RULES.rule("duplicate-name", Severity.WARNING)
+def duplicate_name(subject: Subject) -> Iterator[Report]:
+    """An input, an output or an attribute is declared twice.
+
+    The second declaration edits the first, so a member that was pasted and not renamed is lost. It is only a hint
+    if the repeat changes nothing, or stands in another function. An input and an output may share a name, which
+    means in-place, and a later call that only adds to a member is not a second declaration.
+
+    Bad:
+
+        this->Attr("axis").Int();
+        this->Attr("axis").Bool();
+
+    Good:
+
+        this->Attr("axis").Int();
+        this->Attr("keep_dims").Bool();
+    """
+    operator = subject.operator
+    taken = {tensor.name.text for tensor in operator.tensors} | {attr.name.text for attr in operator.attributes}
+    for repeat in operator.redeclarations:
+        effect = "overwrites the first" if repeat.changes_something else "changes nothing"
+        fresh = next(name for number in count(2) if (name := f"{repeat.name.text}{number}") not in taken)
+        yield Report(
+            repeat.name.span,
+            f"{repeat.label} is declared twice; the second declaration {effect}",
+            [Related(repeat.first.span, "first declared here")],
+            subject.editor.renames(repeat.name, [fresh]),
+            None if repeat.changes_something and repeat.in_same_function else Severity.HINT,
+        )
+
+
+@RULES.rule("unknown-dtype", Severity.ERROR)
+def unknown_dtype(subject: Subject) -> Iterator[Report]:
+    """A `DT_` name is not in `ge::DataType`.
+
+    A definition with such a name does not compile. For a dtype that is newer than this release of ascend-lsp, add
+    its name to `extra-dtypes`.
+
+    Bad:
+
+        this->Input("x").DataType({ge::DT_BFLOAT16});
+
+    Good:
+
+        this->Input("x").DataType({ge::DT_BF16});
+    """
+    for name in subject.definitions.unknown_enumerators:
+        if name.text.startswith("DT_"):
+            suggestions = similar_dtypes(name.text, subject.settings.extra_dtypes)
+            fixes = subject.editor.renames(name, suggestions)
+            yield Report(name.span, f"unknown dtype `{name.text}`{did_you_mean(suggestions)}", fixes=fixes)
+
+
+@RULES.rule("unknown-format", Severity.WARNING)
+def unknown_format(subject: Subject) -> Iterator[Report]:
+    """A `FORMAT_` name is not in `ge::Format`.
+
+    A definition with such a name does not compile. For a format that is newer than this release of ascend-lsp, add
+    its name to `extra-formats`.
+
+    Bad:
+
+        this->Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_NHCW});
+
+    Good:
+
+        this->Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_NHWC});
+    """
+    for name in subject.definitions.unknown_enumerators:
+        if name.text.startswith("FORMAT_"):
+            # `FORMAT_NZ` is short for one format and one slip away from others.
+            longer = [known for known in FORMATS if known.endswith(name.text.removeprefix("FORMAT"))]
+            suggestions = longer[:3] or nearest(name.text, [*FORMATS, *subject.settings.extra_formats])
+            fixes = subject.editor.renames(name, suggestions)
+            yield Report(name.span, f"unknown format `{name.text}`{did_you_mean(suggestions)}", fixes=fixes)
+
+
+@RULES.extend(UNRESOLVED)
+def unresolved(subject: Subject) -> Iterator[Report]:
+    misspelt = {name.span for name in subject.definitions.unknown_enumerators}
+    gaps = [gap for gap in dict.fromkeys(subject.operator.gaps) if gap.span not in misspelt]
+    if gaps:
+        first, *others = gaps
+        message = f"`{subject.operator.name.text}` is only partly checked: {first.reason}"
+        yield Report(first.span, message, [Related(*gap) for gap in others[:_MOST_RELATED_GAPS]])

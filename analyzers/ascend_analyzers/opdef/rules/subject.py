@@ -1,0 +1,61 @@
+"""What a rule on a definition is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+
+from ascend_analyzers.core.names import quoted
+from ascend_analyzers.core.rules import Report, RuleSet
+from ascend_analyzers.core.settings import Settings
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.hardware.socs import SocCatalogue
+from ascend_analyzers.opdef.edits import Editor
+from ascend_analyzers.opdef.model import Definitions, IgnoredCall, Operator, Refusal, Tensor
+from ascend_analyzers.opdef.tables import Table, build_tables
+
+
+@dataclass(frozen=True)
+class Subject:
+    operator: Operator
+    definitions: Definitions
+    socs: SocCatalogue
+    settings: Settings
+    editor: Editor
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return build_tables(self.operator)
+
+    @cached_property
+    def trusted_tables(self) -> list[Table]:
+        """The tables that CANN builds and we know. It builds none for an operator that runs only on a CPU."""
+        return [] if self.operator.cpu_only else [table for table in self.tables if table.trusted]
+
+    def ignored(self, *reasons: Refusal) -> list[IgnoredCall]:
+        return [call for call in self.operator.ignored_calls if call.reason in reasons]
+
+    def declared_tensors(self) -> list[Tensor]:
+        """The operator's own tensors and those of every config, as far as they are certain."""
+        overrides = (tensor for config in self.operator.configs.values() for tensor in config.tensors)
+        return [tensor for tensor in (*self.operator.tensors, *overrides) if tensor.certain]
+
+
+RULES: RuleSet[Subject] = RuleSet()
+
+
+def per_table(check: Callable[[Subject, Table], Iterable[Report]]) -> Callable[[Subject], Iterator[Report]]:
+    """Run a check on each SoC's table, report each fault once, and name the SoCs unless it concerns them all."""
+
+    @wraps(check)
+    def run(subject: Subject) -> Iterator[Report]:
+        found: dict[tuple[Span, str], tuple[Report, dict[str, None]]] = {}
+        for table in subject.trusted_tables:
+            for report in check(subject, table):
+                found.setdefault((report.span, report.message), (report, {}))[1].update(dict.fromkeys(table.socs))
+        for report, socs in found.values():
+            partial = 0 < len(socs) < len(subject.operator.configs)
+            yield replace(report, message=f"{report.message} (on {quoted(socs)})") if partial else report
+
+    return run

@@ -1,0 +1,94 @@
+"""`ascend-lsp describe`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from ascend_analyzers.analysis import Analysis, Checked
+from ascend_analyzers.core.findings import Severity, merged
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.core.rules import INTERNAL_ERROR, LIMIT_EXCEEDED, SYNTAX_ERROR, UNRESOLVED
+from ascend_analyzers.hardware.socs import twin_of
+from ascend_analyzers.opdef.display import attribute_summary, row_grid, shown_row_count, tensor_summary, why_no_rows
+from ascend_analyzers.opdef.export import export_operator
+from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, report_skipped, run_all
+from ascend_lsp.cli.options import overrides_from
+from ascend_lsp.cli.terminal import ExitCode, Paint, aligned, complain, display_path, harmless, print_json
+
+# The findings that say why a description may be incomplete.
+_ABOUT_READING = {rule.id for rule in (SYNTAX_ERROR, LIMIT_EXCEEDED, UNRESOLVED, INTERNAL_ERROR)}
+
+
+class _Described(NamedTuple):
+    checked: Checked
+    # By path: JSON objects, or blocks of text.
+    files: dict[str, list[object]]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    analysis, outcome = Analysis(overrides_from(arguments)), Checked()
+    inputs = collect_inputs(analysis, arguments.paths, outcome)
+    files: dict[str, list[object]] = {}
+    work = partial(_describe, as_json=arguments.format == "json", only_soc=arguments.soc)
+    for described in run_all(analysis, work, inputs, None):
+        outcome.add(described.checked)
+        files |= described.files
+    report_skipped(outcome)
+    if not outcome.subjects:
+        raise nothing_recognised(analysis, arguments.paths)
+    if arguments.format == "json":
+        print_json({"files": files, "graphs": []})
+    elif blocks := [str(block) for operators in files.values() for block in operators]:
+        print("\n\n".join(blocks))
+    sys.stdout.flush()
+    sources = cache(analysis.source)
+    for finding in merged(outcome.findings):
+        line, column = sources(finding.span.path).position(finding.span.start)
+        place = f"{display_path(finding.span.path)}:{line}:{column}"
+        complain(finding.severity.label, f"{place}: {finding.message} [{finding.rule}]")
+    if outcome.incomplete or any(finding.rule == INTERNAL_ERROR.id for finding in outcome.findings):
+        return ExitCode.COULD_NOT_RUN
+    return ExitCode.FINDINGS if any(f.severity is Severity.ERROR for f in outcome.findings) else ExitCode.PASSED
+
+
+def _describe(analysis: Analysis, item: Input, *, as_json: bool, only_soc: str | None) -> _Described:
+    checked = analysis.check(item.path, named=item.named)
+    checked.findings = [finding for finding in checked.findings if finding.rule in _ABOUT_READING]
+    files: dict[str, list[object]] = {}
+    if not any(finding.rule == INTERNAL_ERROR.id for finding in checked.findings):
+        for path in checked.subjects:
+            operators = analysis.operators(path)
+            files[display_path(path)] = [
+                export_operator(subject) if as_json else "\n".join(_lines(subject, analysis, only_soc))
+                for subject in operators
+            ]
+    return _Described(checked, files)
+
+
+def _lines(subject: Subject, analysis: Analysis, only_soc: str | None) -> Iterator[str]:
+    operator, paint = subject.operator, Paint(sys.stdout)
+    place = (operator.class_name or operator.name).span
+    line, _ = analysis.source(place.path).position(place.start)
+    yield f"{paint('bold', harmless(operator.name.text))}  {paint('dim', harmless(f'{display_path(place.path)}:{line}'))}"
+    tensors = operator.tensors or [merged.tensor for merged in subject.tables[0].tensors]
+    members = [[tensor.name.text, tensor_summary(tensor)] for tensor in tensors]
+    members += [
+        [attribute.name.text, f"attribute, {attribute_summary(attribute)}"] for attribute in operator.attributes
+    ]
+    yield from (f"  {row}" for row in aligned(members))
+    tables = [table for table in subject.tables if not only_soc or {only_soc, twin_of(only_soc)} & set(table.socs)]
+    if not tables:
+        yield f"\n  {harmless(only_soc or '')}: not supported"
+    for table in tables:
+        title = ", ".join(table.socs) or " and ".join(operator.cpu_options).upper() or "no SoC"
+        total = shown_row_count(table)
+        yield f"\n  {paint('bold', harmless(title))}: {why_no_rows(table) or counted(total, 'row')}"
+        if 0 < total <= subject.settings.limits.expanded_rows:
+            grid = row_grid(table, range(total))
+            header, *rows = aligned([grid.header, *grid.rows])
+            yield from (f"    {row}" for row in (paint("dim", header), *rows))

@@ -1,0 +1,119 @@
+"""From the paths on the command line to the files to work on, and that work spread over all cores."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from ascend_analyzers.analysis import Analysis, Checked, Overrides
+from ascend_analyzers.core.files import Unreadable
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_lsp.cli.terminal import CannotRun, complain, display_path
+
+Result = TypeVar("Result")
+
+# Below this, starting workers costs more than it saves.
+_FILES_PER_WORKER = 150
+_FILES_PER_BATCH = 100
+_MOST_REASONS = 5
+_worker_analysis: Analysis | None = None
+
+
+class Input(NamedTuple):
+    path: str
+    # Whether it was given on the command line, and not found in a folder.
+    named: bool
+
+
+def collect_inputs(analysis: Analysis, paths: Sequence[str], outcome: Checked) -> list[Input]:
+    missing = [path for path in paths if not os.path.exists(path)]
+    if missing:
+        raise CannotRun(f"{', '.join(missing)}: no such file or folder")
+    inputs: dict[str, bool] = {}
+    for path in map(os.path.abspath, paths):
+        if os.path.isdir(path):
+            inputs |= {found: False for found in analysis.candidates(path, outcome) if found not in inputs}
+        else:
+            inputs[path] = True
+    return [Input(*entry) for entry in inputs.items()]
+
+
+def report_skipped(outcome: Checked) -> None:
+    for path, reason in dict.fromkeys(outcome.skipped):
+        complain("error" if outcome.incomplete else "warning", f"skipped {display_path(path)}: {reason}")
+
+
+def nothing_recognised(analysis: Analysis, paths: Sequence[str]) -> CannotRun:
+    reasons = [f"{path} ({_why_unrecognised(analysis, os.path.abspath(path))})" for path in paths[:_MOST_REASONS]]
+    more = f" and {len(paths) - len(reasons)} more" if len(paths) > len(reasons) else ""
+    return CannotRun(f"found nothing to work on in {', '.join(reasons)}{more}")
+
+
+def _why_unrecognised(analysis: Analysis, path: str) -> str:
+    if os.path.isdir(path):
+        return "no operator definition below it"
+    try:
+        source = analysis.project(path).read(path)
+    except (Unreadable, LimitExceeded) as error:
+        return str(error)
+    return "not an operator definition, nor part of one" if source.data.strip() else "the file is empty"
+
+
+def run_all(
+    analysis: Analysis, work: Callable[[Analysis, Input], Result], inputs: Sequence[Input], jobs: int | None
+) -> Iterator[Result]:
+    """Results come in the order of the inputs, however many workers there are. `work` must be picklable."""
+    _collect_less_often()
+    workers = min(jobs or _usable_cores(), len(inputs) // _FILES_PER_WORKER)
+    if workers < 2:
+        yield from (work(analysis, item) for item in inputs)
+        return
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    # Neighbouring files go to one worker, which has then read their headers and build files already.
+    batches = [inputs[start : start + _FILES_PER_BATCH] for start in range(0, len(inputs), _FILES_PER_BATCH)]
+    try:
+        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(analysis.overrides,))
+    except (OSError, NotImplementedError):
+        # Some sandboxes have no semaphores.
+        yield from (work(analysis, item) for item in inputs)
+        return
+    try:
+        for done, results in enumerate(pool.map(_run_batch, [work] * len(batches), batches)):
+            _show_progress(f"{100 * done // len(batches)}%")
+            yield from results
+    except BrokenExecutor as error:
+        raise CannotRun("a worker process died, perhaps for lack of memory; try --jobs 1") from error
+    finally:
+        _show_progress("")
+        pool.shutdown(cancel_futures=True)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _collect_less_often() -> None:
+    """Evaluation makes many small objects that die young; the default threshold spends a fifth of a run on them."""
+    gc.set_threshold(50_000, 20, 100)
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:4}\r", end="", file=sys.stderr, flush=True)
+
+
+def _start_worker(overrides: Overrides) -> None:
+    global _worker_analysis
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _collect_less_often()
+    _worker_analysis = Analysis(overrides)
+
+
+def _run_batch(work: Callable[[Analysis, Input], Result], batch: Sequence[Input]) -> list[Result]:
+    assert _worker_analysis is not None
+    return [work(_worker_analysis, item) for item in batch]

@@ -1,0 +1,56 @@
+"""Flags that several subcommands share. A flag that is a setting has the setting's name."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from typing import TYPE_CHECKING
+
+from ascend_lsp.cli.terminal import CannotRun
+
+if TYPE_CHECKING:
+    from ascend_analyzers.analysis import Overrides
+
+_SEVERITIES = ("error", "warning", "info", "hint")
+_SETTINGS = ("soc", "defines", "include-dirs", "extra-socs", "extra-dtypes", "extra-formats", "fail-on", "min-severity")
+
+
+def add_settings_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings", "These win over ascend-lsp.toml. List options can be repeated.")
+    group.add_argument("--config", metavar="FILE", help="use this settings file in place of the nearest one")
+    group.add_argument("--soc", help="the target SoC")
+    group.add_argument("-D", "--defines", action="append", metavar="NAME[=VALUE]", help="define a macro")
+    group.add_argument("-I", "--include-dirs", action="append", metavar="DIR", help="look for headers here too")
+    group.add_argument("--extra-socs", action="append", metavar="NAME", help="accept another SoC name")
+    group.add_argument("--extra-dtypes", action="append", metavar="DT_NAME", help="accept another dtype")
+    group.add_argument("--extra-formats", action="append", metavar="FORMAT_NAME", help="accept another format")
+    group.add_argument("--limits", action="append", metavar="NAME=N", help="change a limit, such as evaluator-steps")
+    parser.add_argument("-v", "--verbose", action="store_true", help="log details of internal errors")
+
+
+def add_check_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: the current folder)")
+    parser.add_argument("--format", choices=("full", "concise", "json"), default="full")
+    parser.add_argument("--min-severity", choices=_SEVERITIES, help="the least severity to list (default: warning)")
+    parser.add_argument("--fail-on", choices=_SEVERITIES, help="the least severity that fails (default: error)")
+    parser.add_argument("-j", "--jobs", type=_worker_count, metavar="N", help="worker processes (default: all cores)")
+    add_settings_options(parser)
+
+
+def _worker_count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive whole number, not {text!r}")
+    return int(text)
+
+
+def overrides_from(arguments: argparse.Namespace) -> Overrides:
+    from ascend_analyzers.analysis import Overrides
+
+    given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _SETTINGS}
+    values: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    if arguments.limits:
+        pairs = (limit.partition("=") for limit in arguments.limits)
+        values["limits"] = {name: int(number) if number.isdecimal() else number for name, _, number in pairs}
+    if arguments.config and not os.path.isfile(arguments.config):
+        raise CannotRun(f"{arguments.config}: no such settings file")
+    return Overrides(values, os.getcwd(), settings_file=arguments.config and os.path.abspath(arguments.config))

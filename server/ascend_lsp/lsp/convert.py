@@ -1,0 +1,147 @@
+"""Between the analyzers' paths and byte spans, and the protocol's URIs and positions. Nothing else converts them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from lsprotocol import types
+from pygls import uris
+
+from ascend_analyzers.core.features import Completion, CompletionKind, Hover, Symbol, SymbolKind
+from ascend_analyzers.core.findings import Finding, Fix, Severity
+from ascend_analyzers.core.source import Source, Span
+
+_CODECS: dict[str, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+    Severity.HINT: types.DiagnosticSeverity.Hint,
+}
+_SYMBOL_KINDS = {
+    SymbolKind.OPERATOR: types.SymbolKind.Class,
+    SymbolKind.TENSOR: types.SymbolKind.Field,
+    SymbolKind.ATTRIBUTE: types.SymbolKind.Property,
+    SymbolKind.SOC: types.SymbolKind.Module,
+}
+_COMPLETION_KINDS = {
+    CompletionKind.METHOD: types.CompletionItemKind.Method,
+    CompletionKind.CONSTANT: types.CompletionItemKind.EnumMember,
+    CompletionKind.NAME: types.CompletionItemKind.Value,
+}
+SOURCE = "ascend-lsp"
+
+
+def path_of(uri: str) -> str:
+    """A document that is not a file, such as `untitled:1`, gets a name without a folder, and so has no neighbours."""
+    path = uris.to_fs_path(uri) if uri.startswith("file:") else None
+    return os.path.normpath(path) if path else uri.replace("/", "%2F").replace("\\", "%5C")
+
+
+class Converter:
+    """Make one for each request: it keeps the text of the files it has seen."""
+
+    def __init__(self, read: Callable[[str], Source], encoding: str, open_uris: Mapping[str, str]) -> None:
+        self._read = read
+        self._codec, self._unit_size = _CODECS[encoding]
+        self._open_uris = open_uris
+        self._sources: dict[str, Source] = {}
+
+    def uri(self, path: str) -> str:
+        """An open document keeps the client's own spelling of its URI."""
+        return self._open_uris.get(path) or uris.from_fs_path(path) or path
+
+    def offset(self, path: str, position: types.Position) -> int:
+        source = self._source(path)
+        if position.line >= len(source.line_starts):
+            return len(source.data)
+        line = source.line_span(position.line)
+        before = source.text(line.start, line.end).encode(self._codec)[: position.character * self._unit_size]
+        return line.start + len(before.decode(self._codec, "ignore").encode())
+
+    def span(self, path: str, range_: types.Range) -> Span:
+        return Span(path, self.offset(path, range_.start), self.offset(path, range_.end))
+
+    def range(self, span: Span) -> types.Range:
+        source = self._source(span.path)
+        return types.Range(self._position(source, span.start), self._position(source, span.end))
+
+    def location(self, span: Span) -> types.Location:
+        return types.Location(self.uri(span.path), self.range(span))
+
+    def diagnostic(self, finding: Finding) -> types.Diagnostic:
+        related = [types.DiagnosticRelatedInformation(self.location(r.span), r.message) for r in finding.related]
+        return types.Diagnostic(
+            range=self.range(finding.span),
+            message=finding.message,
+            severity=_SEVERITIES[finding.severity],
+            code=finding.rule,
+            source=SOURCE,
+            related_information=related or None,
+        )
+
+    def quick_fix(self, finding: Finding, fix: Fix) -> types.CodeAction:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for edit in fix.edits:
+            changes.setdefault(self.uri(edit.span.path), []).append(types.TextEdit(self.range(edit.span), edit.text))
+        return types.CodeAction(
+            title=fix.title,
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[self.diagnostic(finding)],
+            # Editors apply a preferred fix unasked.
+            is_preferred=fix.safe,
+            edit=types.WorkspaceEdit(changes=changes),
+            data={"safe": fix.safe},
+        )
+
+    def hover(self, hover: Hover) -> types.Hover:
+        return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, hover.markdown), self.range(hover.span))
+
+    def completions(self, items: Sequence[Completion]) -> list[types.CompletionItem]:
+        return [
+            types.CompletionItem(
+                label=item.label,
+                kind=_COMPLETION_KINDS[item.kind],
+                detail=item.detail or None,
+                documentation=types.MarkupContent(types.MarkupKind.Markdown, item.documentation)
+                if item.documentation
+                else None,
+                sort_text=f"{rank:04}",
+                text_edit=types.TextEdit(self.range(item.span), item.text),
+            )
+            for rank, item in enumerate(items)
+        ]
+
+    def document_symbol(self, symbol: Symbol) -> types.DocumentSymbol:
+        return types.DocumentSymbol(
+            name=symbol.name,
+            kind=_SYMBOL_KINDS[symbol.kind],
+            range=self.range(symbol.span),
+            selection_range=self.range(symbol.name_span),
+            detail=symbol.detail or None,
+            children=[self.document_symbol(child) for child in symbol.children],
+        )
+
+    def symbol_information(self, symbol: Symbol, container: str | None = None) -> types.SymbolInformation:
+        return types.SymbolInformation(
+            name=symbol.name,
+            kind=_SYMBOL_KINDS[symbol.kind],
+            location=self.location(symbol.name_span),
+            container_name=container,
+        )
+
+    def flattened(self, symbols: Sequence[Symbol], container: str | None = None) -> Iterator[types.SymbolInformation]:
+        for symbol in symbols:
+            yield self.symbol_information(symbol, container)
+            yield from self.flattened(symbol.children, symbol.name)
+
+    def _source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = self._read(path)
+        return self._sources[path]
+
+    def _position(self, source: Source, offset: int) -> types.Position:
+        line = source.line_span(number := source.line_of(offset))
+        before = source.text(line.start, min(offset, line.end))
+        return types.Position(number, len(before.encode(self._codec)) // self._unit_size)

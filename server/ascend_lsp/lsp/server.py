@@ -1,0 +1,142 @@
+"""The protocol's methods. The server claims no formatting or rename, so that it can run beside clangd."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from lsprotocol import types
+
+from ascend_analyzers.analysis import Overrides
+from ascend_lsp.lsp.convert import SOURCE, path_of
+from ascend_lsp.lsp.session import Session
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+_FEATURES: list[tuple[str, object, Callable[..., Any]]] = []
+
+
+def _feature(method: str, options: object = None) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _FEATURES.append((method, options, handler))
+        return handler
+
+    return register
+
+
+def create_server(flags: Overrides) -> Session:
+    session = Session(flags)
+    for method, options, handler in _FEATURES:
+        session.feature(method, options)(handler)
+    return session
+
+
+def serve(flags: Overrides) -> int:
+    create_server(flags).start_io()
+    return 0
+
+
+@_feature(types.INITIALIZE)
+def initialize(ls: Session, params: types.InitializeParams) -> None:
+    # Push or pull, never both: an editor would show each finding twice.
+    documents = params.capabilities.text_document
+    ls.pulls_diagnostics = documents is not None and documents.diagnostic is not None
+    if ls.pulls_diagnostics:
+        options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False, identifier=SOURCE)
+        ls.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)(pull_diagnostics)
+    ls.configure(params.initialization_options)
+
+
+def pull_diagnostics(ls: Session, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
+    return types.RelatedFullDocumentDiagnosticReport(ls.pull(params.text_document.uri))
+
+
+@_feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+async def did_change_configuration(ls: Session, params: types.DidChangeConfigurationParams) -> None:
+    workspace = ls.client_capabilities.workspace
+    if params.settings is not None:
+        ls.configure(params.settings)
+    elif workspace and workspace.configuration:
+        request = types.ConfigurationParams([types.ConfigurationItem(section=SOURCE)])
+        ls.configure(next(iter(await ls.workspace_configuration_async(request)), None))
+
+
+@_feature(types.TEXT_DOCUMENT_DID_OPEN)
+def did_open(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
+    ls.update(params.text_document.uri, params.text_document.version, params.text_document.text)
+
+
+@_feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def did_change(ls: Session, params: types.DidChangeTextDocumentParams) -> None:
+    if params.content_changes:
+        ls.update(params.text_document.uri, params.text_document.version, params.content_changes[-1].text)
+
+
+@_feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def did_close(ls: Session, params: types.DidCloseTextDocumentParams) -> None:
+    ls.forget(params.text_document.uri)
+
+
+@_feature(types.TEXT_DOCUMENT_DID_SAVE)
+def did_save(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
+    ls.schedule_diagnostics()
+
+
+@_feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def did_change_watched_files(ls: Session, params: types.DidChangeWatchedFilesParams) -> None:
+    ls.schedule_diagnostics()
+
+
+@_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+def code_action(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
+    if params.context.only and types.CodeActionKind.QuickFix not in params.context.only:
+        return []
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    # Neovim names the diagnostics of the cursor's line, which the range itself may not touch.
+    named = [diagnostic.range for diagnostic in params.context.diagnostics if diagnostic.source == SOURCE]
+    spans = [convert.span(path, range_) for range_ in (params.range, *named)]
+    return [
+        convert.quick_fix(finding, fix)
+        for finding in ls.analysis.findings_in(path)
+        if any(finding.span.start <= span.end and span.start <= finding.span.end for span in spans)
+        for fix in finding.fixes
+    ]
+
+
+@_feature(types.TEXT_DOCUMENT_HOVER)
+def hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    found = ls.analysis.hover(path, convert.offset(path, params.position))
+    return convert.hover(found) if found else None
+
+
+@_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", ">", ":", '"']))
+def completion(ls: Session, params: types.CompletionParams) -> types.CompletionList:
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    items = ls.analysis.completions(path, convert.offset(path, params.position))
+    return types.CompletionList(is_incomplete=False, items=convert.completions(items))
+
+
+@_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolOptions(label="Ascend operators"))
+def document_symbol(
+    ls: Session, params: types.DocumentSymbolParams
+) -> Sequence[types.DocumentSymbol] | Sequence[types.SymbolInformation]:
+    convert, documents = ls.converter(), ls.client_capabilities.text_document
+    symbols = ls.analysis.symbols(path_of(params.text_document.uri))
+    if documents and documents.document_symbol and documents.document_symbol.hierarchical_document_symbol_support:
+        return [convert.document_symbol(symbol) for symbol in symbols]
+    return list(convert.flattened(symbols))
+
+
+@_feature(types.WORKSPACE_SYMBOL)
+async def workspace_symbol(ls: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    stop, analysis = threading.Event(), ls.analysis
+    try:
+        arguments = (params.query, ls.folders(), analysis.files.buffers(), analysis.overrides, stop)
+        matches = await asyncio.to_thread(ls.index.search, *arguments)
+    finally:
+        # Cancelling the request does not stop the thread. What it has indexed so far is kept.
+        stop.set()
+    convert = ls.converter()
+    return [convert.symbol_information(*match) for match in matches]
