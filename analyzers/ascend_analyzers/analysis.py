@@ -7,8 +7,9 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from ascend_analyzers.core.features import Completion, FileKind, Hover, Symbol
+from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
 from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
 from ascend_analyzers.core.findings import Finding, Related, merged
 from ascend_analyzers.core.limits import LimitExceeded
@@ -22,7 +23,10 @@ from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
 from ascend_analyzers.opdef.rules.subject import Subject
 
+Answer = TypeVar("Answer")
+
 KINDS: tuple[FileKind, ...] = (DefinitionKind(),)
+_DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
 _RECURSION_LIMIT = 4000
@@ -115,8 +119,15 @@ class Analysis:
 
     def check(self, path: str, *, named: bool = True) -> Checked:
         """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself."""
+        return self._check(KINDS, path, named)
+
+    def check_definitions(self, path: str, *, named: bool = True) -> Checked:
+        """The same, leaving out whatever needs another file of the operator."""
+        return self._check([_DEFINITIONS_ALONE], path, named)
+
+    def _check(self, kinds: Sequence[FileKind], path: str, named: bool) -> Checked:
         project, outcome = self.project(path), Checked()
-        for kind in KINDS:
+        for kind in kinds:
             try:
                 subjects = kind.subjects_of(project, path) if named else [path] * kind.is_subject(project, path)
                 for subject in subjects:
@@ -144,17 +155,30 @@ class Analysis:
         return subjects_in(project, path) if is_definition(project, path) else ()
 
     def hover(self, path: str, offset: int) -> Hover | None:
-        with suppress(Unreadable):
-            return next(filter(None, (kind.hover(self.project(path), path, offset) for kind in KINDS)), None)
-        return None
+        return next(filter(None, self._ask(path, lambda kind, project: [kind.hover(project, path, offset)])), None)
 
     def completions(self, path: str, offset: int) -> list[Completion]:
-        with suppress(Unreadable, LimitExceeded):
-            return [item for kind in KINDS for item in kind.completions(self.project(path), path, offset)]
-        return []
+        return self._ask(path, lambda kind, project: kind.completions(project, path, offset))
 
-    def symbols(self, path: str) -> Sequence[Symbol]:
-        return _symbols(self.project(path), path)
+    def symbols(self, path: str) -> list[Symbol]:
+        return self._ask(path, lambda kind, project: _symbols(project, kind, path))
+
+    def definition(self, path: str, offset: int) -> list[Span]:
+        return self._ask(path, lambda kind, project: kind.definition(project, path, offset))
+
+    def references(self, path: str, offset: int) -> list[Span]:
+        return self._ask(path, lambda kind, project: kind.references(project, path, offset))
+
+    def inlay_hints(self, path: str) -> list[InlayHint]:
+        return self._ask(path, lambda kind, project: kind.inlay_hints(project, path))
+
+    def _ask(self, path: str, question: Callable[[FileKind, Project], Sequence[Answer]]) -> list[Answer]:
+        """A file that cannot be read has no answers; its findings say why."""
+        answers: list[Answer] = []
+        for kind in KINDS:
+            with suppress(Unreadable, LimitExceeded):
+                answers += question(kind, self.project(path))
+        return answers
 
     def _check_target_soc(self, project: Project, subject: str) -> None:
         target = project.settings.soc
@@ -192,11 +216,8 @@ def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Findin
 
 
 @cached(keep=50_000)
-def _symbols(project: Project, path: str) -> Sequence[Symbol]:
-    try:
-        return [symbol for kind in KINDS for symbol in kind.symbols(project, path)]
-    except Unreadable:
-        return ()
+def _symbols(project: Project, kind: FileKind, path: str) -> Sequence[Symbol]:
+    return kind.symbols(project, path)
 
 
 def _seen_from(finding: Finding, path: str) -> Finding | None:

@@ -53,6 +53,15 @@ class Completion:
     documentation: str = ""
 
 
+@dataclass(frozen=True)
+class InlayHint:
+    """A label shown at the end of `span`."""
+
+    span: Span
+    label: str
+    tooltip: str = ""
+
+
 class FileKind(ABC):
     """One format. A *subject* is the file that a check starts from; other files may belong to it."""
 
@@ -79,4 +88,14 @@ class FileKind(ABC):
         return ()
 
     def symbols(self, project: Project, path: str) -> Sequence[Symbol]:
+        return ()
+
+    def definition(self, project: Project, path: str, offset: int) -> Sequence[Span]:
+        return ()
+
+    def references(self, project: Project, path: str, offset: int) -> Sequence[Span]:
+        """The uses of what is at the offset, without its definition."""
+        return ()
+
+    def inlay_hints(self, project: Project, path: str) -> Sequence[InlayHint]:
         return ()

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _describe(analysis: Analysis, item: Input, *, as_json: bool, only_soc: str | None) -> _Described:
-    checked = analysis.check(item.path, named=item.named)
+    checked = analysis.check_definitions(item.path, named=item.named)
     checked.findings = [finding for finding in checked.findings if finding.rule in _ABOUT_READING]
     files: dict[str, list[object]] = {}
     if not any(finding.rule == INTERNAL_ERROR.id for finding in checked.findings):
@@ -74,7 +74,7 @@ def _lines(subject: Subject, analysis: Analysis, only_soc: str | None) -> Iterat
     operator, paint = subject.operator, Paint(sys.stdout)
     place = (operator.class_name or operator.name).span
     line, _ = analysis.source(place.path).position(place.start)
-    yield f"{paint('bold', harmless(operator.name.text))}  {paint('dim', harmless(f'{display_path(place.path)}:{line}'))}"
+    yield paint("bold", harmless(operator.name.text)) + paint("dim", harmless(f"  {display_path(place.path)}:{line}"))
     tensors = operator.tensors or [merged.tensor for merged in subject.tables[0].tensors]
     members = [[tensor.name.text, tensor_summary(tensor)] for tensor in tensors]
     members += [

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from lsprotocol import types
 from pygls import uris
 
-from ascend_analyzers.core.features import Completion, CompletionKind, Hover, Symbol, SymbolKind
+from ascend_analyzers.core.features import Completion, CompletionKind, Hover, InlayHint, Symbol, SymbolKind
 from ascend_analyzers.core.findings import Finding, Fix, Severity
 from ascend_analyzers.core.source import Source, Span
 
@@ -97,6 +97,11 @@ class Converter:
 
     def hover(self, hover: Hover) -> types.Hover:
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, hover.markdown), self.range(hover.span))
+
+    def inlay_hint(self, hint: InlayHint) -> types.InlayHint:
+        tooltip = types.MarkupContent(types.MarkupKind.Markdown, hint.tooltip) if hint.tooltip else None
+        kind = types.InlayHintKind.Parameter
+        return types.InlayHint(self.range(hint.span).end, hint.label, kind, tooltip=tooltip, padding_left=True)
 
     def completions(self, items: Sequence[Completion]) -> list[types.CompletionItem]:
         return [

@@ -60,7 +60,7 @@ class SymbolIndex:
 
 
 def _matches(query: str, symbol: Symbol) -> list[tuple[int, Match]]:
-    """Lower ranks come first: exact names, then prefixes, substrings and scattered letters; operators before members."""
+    """Exact names rank first, then prefixes, substrings and scattered letters; operators before their members."""
     name, wanted = symbol.name.lower(), query.replace("_", "")
     letters = iter(name)
     found = []

@@ -111,6 +111,27 @@ def hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
     return convert.hover(found) if found else None
 
 
+@_feature(types.TEXT_DOCUMENT_DEFINITION)
+def definition(ls: Session, params: types.DefinitionParams) -> list[types.Location]:
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    return [convert.location(span) for span in ls.analysis.definition(path, convert.offset(path, params.position))]
+
+
+@_feature(types.TEXT_DOCUMENT_REFERENCES)
+def references(ls: Session, params: types.ReferenceParams) -> list[types.Location]:
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    offset = convert.offset(path, params.position)
+    declarations = ls.analysis.definition(path, offset) if params.context.include_declaration else []
+    return [convert.location(span) for span in dict.fromkeys(declarations + ls.analysis.references(path, offset))]
+
+
+@_feature(types.TEXT_DOCUMENT_INLAY_HINT)
+def inlay_hint(ls: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    visible = convert.span(path, params.range)
+    return [convert.inlay_hint(hint) for hint in ls.analysis.inlay_hints(path) if visible.touches(path, hint.span.end)]
+
+
 @_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", ">", ":", '"']))
 def completion(ls: Session, params: types.CompletionParams) -> types.CompletionList:
     convert, path = ls.converter(), path_of(params.text_document.uri)

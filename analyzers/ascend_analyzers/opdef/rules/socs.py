@@ -71,7 +71,8 @@ def renamed_soc(subject: Subject) -> Iterator[Report]:
         if socs.replacement_for(soc.text):
             yield Report(
                 soc.span,
-                f"`{soc.text}` is the {'old' if is_old else 'new'} name of `{twin}`, and this repository builds only `{twin}`",
+                f"`{soc.text}` is the {'old' if is_old else 'new'} name of `{twin}`, "
+                f"and this repository builds only `{twin}`",
                 [Related(socs.listed[twin], "the repository's list of SoCs")],
                 editor.renames(soc, [twin], safe=True),
                 None if is_old else Severity.WARNING,
@@ -123,6 +124,7 @@ def soc_dtype_unsupported(subject: Subject) -> Iterator[Report]:
 
     The usual cause is one table that several SoCs share; an override on that SoC's config mends it. A kernel that
     only copies or emulates the type can accept it on purpose: `extra-socs` can change what a SoC is taken to lack.
+    It is only a hint if that SoC's binary config has no kernel for the dtype, since none is then built.
 
     Bad:
 
@@ -147,7 +149,7 @@ def soc_dtype_unsupported(subject: Subject) -> Iterator[Report]:
             ]
             if not offending:
                 continue
-            first = offending[0][1]
+            first, built = offending[0][1], subject.evidence.precompiled_dtypes(soc.name)
             dtypes_named = quoted(dict.fromkeys(entry.text for _, entry in offending))
             tensors_named = quoted(dict.fromkeys(tensor.name.text for tensor, _ in offending))
             edits = override_without(subject.editor, table, config, soc.unsupported_dtypes, subject.settings.limits)
@@ -156,6 +158,7 @@ def soc_dtype_unsupported(subject: Subject) -> Iterator[Report]:
                 f"`{soc.name}` has no hardware support for {dtypes_named}, declared for {tensors_named}",
                 [Related(config.soc.span, f"`{soc.name}` is added here")],
                 subject.editor.fix(f"Give `{soc.name}` its own table without these rows", edits),
+                Severity.HINT if built is not None and built.isdisjoint(soc.unsupported_dtypes) else None,
             )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 
 from ascend_analyzers.core.names import quoted
@@ -16,6 +16,17 @@ from ascend_analyzers.opdef.model import Definitions, IgnoredCall, Operator, Ref
 from ascend_analyzers.opdef.tables import Table, build_tables
 
 
+class Evidence:
+    """What an operator's other files say. It changes only how serious a finding is; by default nothing is known."""
+
+    def optional_in_ir(self, attribute: str) -> Span | None:
+        return None
+
+    def precompiled_dtypes(self, soc: str) -> frozenset[str] | None:
+        """The dtypes in the SoC's binary config, if it has one."""
+        return None
+
+
 @dataclass(frozen=True)
 class Subject:
     operator: Operator
@@ -23,6 +34,7 @@ class Subject:
     socs: SocCatalogue
     settings: Settings
     editor: Editor
+    evidence: Evidence = field(default_factory=Evidence)
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+INSTALLED_DEV := $(VENV)/.installed-dev
+
+.PHONY: demo install test lint format docs dist clean
+
+# The mistakes must fail with 1, the code for findings.
+demo: $(INSTALLED)
+	$(BIN)/ascend-lsp check examples/operators
+	$(BIN)/ascend-lsp check examples/mistakes; test $$? -eq 1
+	@echo "The findings above are deliberate. ascend-lsp is installed as $(BIN)/ascend-lsp."
+
+install: $(INSTALLED)
+
+test: $(INSTALLED_DEV)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED_DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+format: $(INSTALLED_DEV)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+docs: $(INSTALLED)
+	$(BIN)/ascend-lsp rule --format markdown > docs/rules.md
+
+# Our wheel and those of its dependencies, which is all that an offline install needs.
+dist: $(INSTALLED)
+	$(BIN)/python -m pip wheel --quiet --wheel-dir dist .
+
+clean:
+	rm -rf $(VENV) dist
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "ascend-lsp needs Python 3.10 or newer: try make PYTHON=python3.10")'
+	$(PYTHON) -m venv $(VENV)
+
+$(INSTALLED): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(INSTALLED_DEV): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ $(INSTALLED)
