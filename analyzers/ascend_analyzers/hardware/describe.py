@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ascend_analyzers.core import markdown
 from ascend_analyzers.core.markdown import code, escape
 from ascend_analyzers.hardware.socs import NEW_NAMES, Soc
 
 
 def describe_soc(soc: Soc) -> str:
     title = f"**{escape(soc.name)}**" + (f": {escape(soc.product)}" if soc.product else "")
+    support = soc.dtype_support.items()
+    has = [group if extent == "yes" else f"{group} ({extent})" for group, extent in support if extent != "no"]
+    lacks = [group for group, extent in support if extent == "no"]
     facts = {
         "Renamed to": code(NEW_NAMES[soc.name]) if soc.name in NEW_NAMES else "",
         "Chips": escape(", ".join(soc.chips)),
@@ -18,12 +20,11 @@ def describe_soc(soc: Soc) -> str:
         "AI (cube) cores": _range(soc.cube_cores),
         "Vector cores": _range(soc.vector_cores) or ("none separate" if soc.cube_cores else ""),
         "Buffers per core": ", ".join(f"{name} {size} KiB" for name, size in soc.buffers_kib.items()),
-        "Lacks": "" if soc.dtype_support else ", ".join(map(code, sorted(soc.unsupported_dtypes))),
+        "Has, beyond the common dtypes": ", ".join(has),
+        "Lacks": ", ".join(lacks or map(code, sorted(soc.unsupported_dtypes))),
     }
-    parts = [title, "\n".join(f"- {label}: {value}" for label, value in facts.items() if value)]
-    if soc.dtype_support:
-        parts.append(markdown.table(list(soc.dtype_support), [list(soc.dtype_support.values())]))
-    return "\n\n".join(filter(None, parts))
+    lines = "\n".join(f"- {label}: {value}" for label, value in facts.items() if value)
+    return f"{title}\n\n{lines or 'Nothing is known about its hardware.'}"
 
 
 def _range(counts: Sequence[int]) -> str:

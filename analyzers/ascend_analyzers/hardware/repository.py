@@ -12,14 +12,15 @@ from ascend_analyzers.hardware.socs import SocCatalogue
 _CMAKE_LIST = re.compile(
     rb"(?i:set\s*\(|list\s*\(\s*APPEND\s)\s*ASCEND_ALL_COMPUTE_UNIT\s([^)]*?)(?:\sCACHE\s|\sPARENT_SCOPE|\))"
 )
-_SHELL_LIST = re.compile(rb"\bSUPPORT_COMPUTE_UNIT_SHORT\+?=\(([^()$]*)\)")
+_SHELL_LIST = re.compile(rb"\bSUPPORT_COMPUTE_UNIT_SHORT\+?=\(([^()]*)\)")
 _DECLARATIONS = (
     (("CMakeLists.txt",), _CMAKE_LIST),
     (("build.sh",), _SHELL_LIST),
     (("scripts", "build.conf.sh"), _SHELL_LIST),
     (("scripts", "build_conf.sh"), _SHELL_LIST),
 )
-_COMMENT = re.compile(rb"(?<![^\s(])#[^\r\n]*")
+# The first form is CMake's bracket comment.
+_COMMENT = re.compile(rb"#\[(=*)\[(?s:.*?)\]\1\]|(?<![^\s(])#[^\r\n]*")
 _NAME = re.compile(rb"(?<![\w${])[A-Za-z]\w*")
 
 

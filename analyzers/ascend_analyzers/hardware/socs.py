@@ -48,6 +48,11 @@ def twin_of(name: str) -> str | None:
     return _TWINS.get(name)
 
 
+def same_soc(wanted: str, declared: str) -> bool:
+    """Whether a SoC that a user asks for is the declared one, under either of its names."""
+    return declared.lower() in (wanted.lower(), twin_of(wanted))
+
+
 class SocCatalogue:
     """The built-in SoCs, those that settings add, and those that a repository's build lists."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
 from ascend_analyzers.core.findings import Edit, Fix
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Source, Span
-from ascend_analyzers.cpp.lexer import blank_comments
+from ascend_analyzers.cpp.lexer import TOKEN, blank_comments
 from ascend_analyzers.opdef.model import Column, Definitions, Name, Site
 
 Edits = Sequence[Edit] | None
@@ -16,6 +17,8 @@ Edits = Sequence[Edit] | None
 _ELEMENT = re.compile(rb"[\w:]+")
 _PLAIN_LIST = re.compile(rb"\{\s*(?:[\w:]+\s*,\s*)*(?:[\w:]+\s*)?\}")
 _BARE_RECEIVER = re.compile(rb"\s*(?:this\s*->\s*)?\w+\s*(?:\(\s*\))?\s*;\s*")
+_RECEIVER = re.compile(rb"(?:this\s*->|\w+\s*(?:\.|->))?\s*\w+(?:\s*\(\s*\))?(?=\s*(\.|->))")
+_NEXT_LINK = re.compile(rb"[ \t]*(?://[^\r\n]*)?(\r?\n[ \t]*)\.")
 _LINE_WIDTH = 120
 
 
@@ -58,22 +61,69 @@ class Editor:
         link = re.compile(rb"(\.|->)\s*%s\s*\(.*\)" % site.method.encode(), re.S)
         return link.fullmatch(self.code(site.span)) is not None
 
+    def in_directive(self, span: Span) -> bool:
+        """Whether a span starts in a `#define`, where a line end needs a backslash."""
+        source = self.source(span.path)
+        line = source.line_of(span.start)
+        while line and self.text(source.line_span(line - 1)).endswith("\\"):
+            line -= 1
+        return self.text(source.line_span(line)).lstrip().startswith("#")
+
+    def is_visible(self, declaration: Span, use: Span) -> bool:
+        """Whether a use comes later in the block that a variable is declared in."""
+        if use.path != declaration.path or use.start < declaration.end:
+            return False
+        tokens = (match[0] for match in TOKEN.finditer(self.code(Span(use.path, declaration.end, use.start))))
+        return all(depth >= 0 for depth in accumulate((token == b"{") - (token == b"}") for token in tokens))
+
+    def may_be_const(self, variable: str, use: Span) -> bool:
+        """Judged by the nearest declaration before a use."""
+        declaration = rb"(const\s+)?(?:\w+::)*(?:OpAICoreConfig|auto)(\s+const)?[\s&]+%s\b" % variable.encode()
+        found = re.findall(declaration, self.code(Span(use.path, 0, use.start)))
+        return not found or any(found[-1])
+
+    def receiver(self, statement: Span) -> str | None:
+        """What a chain starts from, with its `.` or `->`: `this->AICore().` or `core.`."""
+        code = self.code(statement)
+        match = _RECEIVER.match(code)
+        if match and b"AICore" not in match[0]:
+            match = re.match(rb"\w+(?=\s*(\.|->))", code)
+        return "".join((match[0] + match[1]).decode().split()) if match else None
+
     def remove_call(self, site: Site, statement: Span | None = None) -> Edits:
-        if not self.is_written_out(site) or self.text(site.span).startswith("->"):
+        """Remove a link from a chain, or the whole statement if the link is all that it does."""
+        if not self.is_written_out(site):
             return None
         if statement and statement.contains(site.span):
             before, after = statement._replace(end=site.span.start), statement._replace(start=site.span.end)
             if _BARE_RECEIVER.fullmatch(self.code(before) + self.code(after)):
                 return [self.remove_lines(statement)]
-        source = self.source(site.span.path)
-        start = site.span.start
+        if self.text(site.span).startswith("->"):
+            return None
+        source, start = self.source(site.span.path), site.span.start
         while start and source.data[start - 1] in b" \t\r\n":
             start -= 1
-        previous_line = source.text(source.line_starts[source.line_of(start)], start)
-        if "//" in previous_line or previous_line.endswith("\\") or previous_line.lstrip().startswith("#"):
-            # What follows the call must not move up into a comment or a directive.
-            return [self.remove_lines(site.span)]
-        return [Edit(site.span._replace(start=start), "")]
+        line = source.line_span(source.line_of(start))
+        if site.span.start <= line.end:
+            return [Edit(site.span._replace(start=start), "")]
+        # What follows the call moves up a line only if it ends the statement, and would not land in a comment.
+        ends_statement = source.data.startswith(b";", site.span.end)
+        if ends_statement and "//" not in self.text(line) and not self.in_directive(line):
+            return [Edit(site.span._replace(start=start), "")]
+        return [self.remove_lines(site.span)]
+
+    def remove_chain(self, calls: Sequence[Site]) -> Edits:
+        """Remove the statement that is made of exactly these calls on `this`."""
+        first, last = calls[0].span, calls[-1].span
+        links = all(self.is_written_out(site) and site.span.path == first.path for site in calls)
+        if not links or any(self.code(Span(a.span.path, a.span.end, b.span.start)).strip() for a, b in pairwise(calls)):
+            return None
+        data = self.source(first.path).data
+        statement = Span(first.path, first.start - len(b"this"), last.end + len(b";"))
+        stands_alone = self.code(Span(first.path, 0, statement.start)).rstrip().endswith((b";", b"{", b"}"))
+        if stands_alone and data.startswith(b"this", statement.start) and data.startswith(b";", last.end):
+            return [self.remove_lines(statement)]
+        return None
 
     def remove_lines(self, span: Span) -> Edit:
         """Remove a span, and its lines if nothing else is on them."""
@@ -81,35 +131,41 @@ class Editor:
         first, last = source.line_of(span.start), source.line_of(span.end)
         start = source.line_starts[first]
         end = source.line_starts[last + 1] if last + 1 < len(source.line_starts) else len(source.data)
-        alone = not (source.data[start : span.start] + source.data[span.end : end]).strip()
-        return Edit(Span(span.path, start, end) if alone else span, "")
+        before, after = source.data[start : span.start], source.data[span.end : end]
+        # Without its last line, a macro would swallow the next one.
+        if not before.strip() and after.strip() == (b"\\" if self.in_directive(span) else b""):
+            return Edit(Span(span.path, start, end), "")
+        return Edit(span._replace(end=span.end + len(after) - len(after.lstrip(b" \t"))), "")
 
     def insert_call(self, after: Site, call: str) -> Edits:
         """Add a link to a chain, on a line of its own if the next link has one."""
         if not re.search(rb"\b%s\s*\(.*\)$" % after.method.encode(), self.code(after.span), re.S):
             return None
-        source = self.source(after.span.path)
-        gap = re.compile(rb"(\r?\n[ \t]*)\.").match(source.data, after.span.end)
-        return [Edit(after.span._replace(start=after.span.end), f"{gap[1].decode() if gap else ''}.{call}")]
+        next_link = _NEXT_LINK.match(self.source(after.span.path).data, after.span.end)
+        if next_link is None or self.in_directive(after.span):
+            return [Edit(after.span._replace(start=after.span.end), f".{call}")]
+        place = Span(after.span.path, next_link.start(1), next_link.start(1))
+        return [Edit(place, f"{next_link[1].decode()}.{call}")]
 
     def replace_argument(self, site: Site, text: str) -> Edits:
         return [Edit(site.argument, text)] if self.is_written_out(site) and site.span.contains(site.argument) else None
 
     def insert_statements(self, statement: Span, lines: Sequence[str], *, after: bool = False) -> Edits:
-        source = self.source(statement.path)
-        if source.text(*source.line_span(source.line_of(statement.start))[1:]).endswith("\\"):
+        if self.in_directive(statement):
             return None
+        source = self.source(statement.path)
         separator = source.newline + source.indent_at(statement.start)
         if not after:
             return [Edit(statement._replace(end=statement.start), separator.join([*lines, ""]))]
         rest = source.line_span(source.line_of(statement.end))._replace(start=statement.end)
-        end = statement.end if self.code(rest).strip() else rest.end
+        # A comment stays with its statement.
+        end = rest.end if self.text(rest).lstrip().startswith("//") else statement.end
         return [Edit(Span(statement.path, end, end), separator.join(["", *lines]))]
 
     def elements(self, column: Column) -> list[Span] | None:
         """The span of each entry with its qualifiers, if the column is one plain braced list."""
         literal, entries = column.literal, column.entries
-        if literal is None or not entries or not _PLAIN_LIST.fullmatch(code := self.code(literal)):
+        if literal is None or not entries or not _PLAIN_LIST.fullmatch(code := self.code(literal).replace(b"\\", b" ")):
             return None
         spans = [
             Span(literal.path, literal.start + m.start(), literal.start + m.end()) for m in _ELEMENT.finditer(code)
@@ -127,13 +183,14 @@ class Editor:
             return [Edit(spans[-1]._replace(start=spans[length - 1].end), "")]
         source, last = self.source(spans[0].path), spans[-1]
         entry, added = self.text(last), ""
-        new_line = source.line_of(last.start) != source.line_of(spans[0].start)
-        indent = source.indent_at(last.start) if new_line else " " * (source.position(spans[0].start)[1] - 1)
-        in_macro = source.text(*source.line_span(source.line_of(last.end))[1:]).endswith("\\")
+        indent = source.indent_at(last.start)
+        if source.line_of(last.start) == source.line_of(spans[0].start):
+            indent = indent.ljust(source.position(spans[0].start)[1] - 1)
+        line_end = (" \\" if self.in_directive(last) else "") + source.newline
         width = source.position(last.end)[1]
         for _ in range(length - len(spans)):
-            wraps = width + len(entry) + 4 > _LINE_WIDTH and not in_macro
-            added += f",{source.newline}{indent}{entry}" if wraps else f", {entry}"
+            wraps = width + len(entry) + 4 > _LINE_WIDTH
+            added += f",{line_end}{indent}{entry}" if wraps else f", {entry}"
             width = (len(indent) if wraps else width + 2) + len(entry)
         return [Edit(last._replace(start=last.end), added)]
 

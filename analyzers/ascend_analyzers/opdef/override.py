@@ -11,7 +11,6 @@ from ascend_analyzers.opdef.edits import Editor, Edits
 from ascend_analyzers.opdef.model import Config, Tensor
 from ascend_analyzers.opdef.tables import Cells, Table
 
-_INDENT = "    "
 _ENTRIES_PER_LINE = 5
 
 
@@ -25,17 +24,21 @@ def override_without(editor: Editor, table: Table, config: Config, dtypes: Colle
     if not all(cells.entries for pair in table.cells for cells in pair) or not all(map(_can_restate, config.tensors)):
         return None
     tensors = [merged.tensor for merged in table.tensors]
+    if not all(tensor.name.text.isidentifier() for tensor in tensors):
+        return None
     rows = [row for row in range(count) if not any(cells.at(row).text in dtypes for cells, _ in table.cells)]
     if not rows or any(t.dtypes_for_bin or t.formats_for_bin or t.init_values > 1 for t in tensors):
         return None
     source = editor.source(config.statement.path)
-    variable = re.sub(r"\W", "_", config.soc.text) + "Config"
+    variable = "config_" + re.sub(r"\W", "_", config.soc.text)
     while variable.encode() in source.data:
         variable += "_"
     start = f" = {editor.text(config.argument)}" if config.argument else f'("{config.soc.text}")'
     lines = [f"OpAICoreConfig {variable}{start};"]
-    for tensor, (dtype_cells, format_cells) in zip(tensors, table.cells, strict=True):
-        lines += _restate(editor, variable, tensor, dtype_cells, format_cells, rows)
+    indent = "\t" if "\t" in source.indent_at(config.statement.start) else "    "
+    for tensor, cells in zip(tensors, table.cells, strict=True):
+        lines.append(f'{variable}.{tensor.direction.value.title()}("{tensor.name.text}")')
+        lines += [indent + call for call in _calls(editor, tensor, *cells, rows)]
     declaration = editor.insert_statements(config.statement, lines)
     after_soc = config.site.argument._replace(start=config.site.argument.end)
     use = Edit(config.argument, variable) if config.argument else Edit(after_soc, f", {variable}")
@@ -47,7 +50,7 @@ def _can_restate(tensor: Tensor) -> bool:
     return not any(column.is_list for column in tensor.columns())
 
 
-def _restate(editor: Editor, owner: str, tensor: Tensor, dtypes: Cells, formats: Cells, rows: list[int]) -> list[str]:
+def _calls(editor: Editor, tensor: Tensor, dtypes: Cells, formats: Cells, rows: list[int]) -> list[str]:
     calls = [f".ParamType({tensor.param_type})", *(f".{flag}()" for flag in sorted(tensor.flags))]
     if tensor.to_dtype or tensor.to_name:
         calls.append(f'.To("{tensor.to_name.text}")' if tensor.to_name else f".To(ge::{dtypes.at(0).text})")
@@ -63,8 +66,7 @@ def _restate(editor: Editor, owner: str, tensor: Tensor, dtypes: Cells, formats:
     calls += [f".Version({tensor.version})"] if tensor.version else []
     calls += [f".{s.method}({editor.text(s.argument)})" for m in ("InitValue", "Comment") if (s := tensor.call(m))]
     calls[-1] += ";"
-    opening = f'{owner}.{tensor.direction.value.title()}("{tensor.name.text}")'
-    return [opening, *(_INDENT + call for call in calls)]
+    return calls
 
 
 def _list_call(method: str, names: Sequence[str]) -> list[str]:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from ascend_analyzers.core.findings import Fix, Related, Severity
 from ascend_analyzers.core.limits import LimitExceeded
-from ascend_analyzers.core.names import counted, joined, quoted
+from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report
 from ascend_analyzers.opdef.model import Column, Refusal
 from ascend_analyzers.opdef.rules.subject import RULES, Subject, per_table
 from ascend_analyzers.opdef.tables import AlignedColumn, MergedTensor, Table
 
 _MOST_REPEATED_ROWS = 10
+_MOST_TENSORS_NAMED = 4
 
 
 def _amount(aligned: AlignedColumn) -> str:
@@ -25,6 +25,12 @@ def _resize_fix(subject: Subject, column: Column, length: int, *, safe: bool) ->
     verb = "Pad" if length > len(column.names) else "Trim"
     title = f"{verb} the list to {counted(length, 'entry', 'entries')}"
     return subject.editor.fix(title, subject.editor.resize(column, length), safe=safe)
+
+
+def _serves_only(subject: Subject, column: Column, table: Table) -> bool:
+    """Whether no other SoC's table, which may need another length, has the column."""
+    others = (merged for other in subject.tables if other is not table for merged in other.tensors)
+    return not any(column in (merged.formats, merged.tensor.unknown_shape_formats) for merged in others)
 
 
 @RULES.rule("list-length-mismatch", Severity.ERROR)
@@ -55,13 +61,13 @@ def list_length_mismatch(subject: Subject, table: Table) -> Iterator[Report]:
             own = (c for c in columns if c.tensor is odd.tensor and c.length == usual.length)
             other = next(own, usual)
             owner = "" if other.tensor is odd.tensor else f"{other.tensor.label} lists "
+            # More formats guess nothing as long as the dtypes agree on how many rows there are.
+            safe = not odd.is_dtype and [*dtype_votes] == [usual.length] and _serves_only(subject, odd.column, table)
             yield Report(
                 odd.column.site.argument,
                 f"{odd.tensor.label} lists {_amount(odd)}, but {owner}{_amount(other)}",
                 [Related(other.column.site.argument, f"{_amount(other)} here")],
-                _resize_fix(
-                    subject, odd.column, usual.length, safe=not odd.is_dtype and [*dtype_votes] == [usual.length]
-                ),
+                _resize_fix(subject, odd.column, usual.length, safe=safe),
             )
 
 
@@ -105,6 +111,8 @@ def _copy_sibling_fix(subject: Subject, table: Table, merged: MergedTensor) -> l
         column, origin = own, "the operator's own"
     elif sibling:
         column, origin = sibling.column, f"`{sibling.tensor.name.text}`"
+    elif lists := [(m.dtypes, f"`{m.tensor.name.text}`") for m in table.tensors if m.dtypes and m.dtypes.entries]:
+        column, origin = lists[0]
     else:
         return []
     call = f"{column.site.method}({{{', '.join(f'ge::{name}' for name in column.names)}}})"
@@ -137,19 +145,14 @@ def unknown_shape_format_length(subject: Subject, table: Table) -> Iterator[Repo
             continue
         source = merged.dtypes or next((aligned.column for aligned in table.aligned), None)
         same_as_format = {entry.text for entry in formats.entries} == set(column.names)
-        alone = all(other is table or not _uses(other, column) for other in subject.tables)
         yield Report(
             column.site.argument,
             f"`UnknownShapeFormat` of {merged.tensor.label} has {counted(len(column.entries), 'entry', 'entries')}, "
             f"but the table has {counted(rows, 'row')}",
             [Related(source.site.argument, "the rows come from lists like this one")] if source else [],
-            _resize_fix(subject, column, rows, safe=same_as_format and alone)
+            _resize_fix(subject, column, rows, safe=same_as_format and _serves_only(subject, column, table))
             + editor.fix("Remove the call", editor.remove_call(column.site)),
         )
-
-
-def _uses(table: Table, column: Column) -> bool:
-    return any(merged.tensor.unknown_shape_formats is column for merged in table.tensors)
 
 
 @RULES.rule("list-kind-mixed", Severity.ERROR)
@@ -244,13 +247,15 @@ def duplicate_combination(subject: Subject, table: Table) -> Iterator[Report]:
     if written is None or written.column.entries is None:
         return
     step = table.rows_per_aligned_entry
-    for first, row in islice(repeats, _MOST_REPEATED_ROWS):
-        content = joined([f"`{a.tensor.name.text}` {a.column.names[row]}" for a in dtypes])
-        yield Report(
-            written.column.entries[row].span,
-            f"row {row * step + 1} repeats row {first * step + 1}: {content}",
-            [Related(written.column.entries[first].span, f"row {first * step + 1}")],
-        )
+    reported = repeats[:_MOST_REPEATED_ROWS]
+    for first, row in reported:
+        content = [f"`{a.tensor.name.text}` {a.column.names[row]}" for a in dtypes[:_MOST_TENSORS_NAMED]]
+        content += ["…"] * (len(dtypes) > len(content))
+        message = f"row {row * step + 1} repeats row {first * step + 1} ({', '.join(content)})"
+        if (first, row) == reported[-1] and len(repeats) > len(reported):
+            message += f", and repeats go on for {counted(len(repeats) - len(reported), 'more row')}"
+        entries = written.column.entries
+        yield Report(entries[row].span, message, [Related(entries[first].span, f"row {first * step + 1}")])
 
 
 def _is_written_out(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
@@ -38,7 +39,7 @@ def config_not_dynamic(subject: Subject) -> Iterator[Report]:
         if config.certain and not config.preset and (flag is None or flag.value == "false"):
             yield Report(
                 config.argument or config.site.argument,
-                f"the config for `{soc}` lacks `{_DYNAMIC_SHAPE}(true)`, so the kernel build skips the operator",
+                f"the config for `{soc}` lacks `{_DYNAMIC_SHAPE}(true)`, so the kernel build may skip the operator",
                 [Related(flag.site.argument, "turned off here")] if flag and flag.site else [],
                 _enable_dynamic_shapes(subject, config),
             )
@@ -48,11 +49,10 @@ def _enable_dynamic_shapes(subject: Subject, config: Config) -> list[Fix]:
     editor, flag = subject.editor, config.option(FLAG_KEYS[_DYNAMIC_SHAPE])
     title = f"Set `{_DYNAMIC_SHAPE}(true)`"
     if flag and flag.site:
-        return editor.fix(
-            title, editor.replace_argument(flag.site, "true") if flag.site.method == _DYNAMIC_SHAPE else None
-        )
+        true = "true" if flag.site.method == _DYNAMIC_SHAPE else '"true"'
+        return editor.fix(title, editor.replace_argument(flag.site, true))
     variable = editor.text(config.argument) if config.argument else ""
-    if not variable.isidentifier() or not config.statement:
+    if not variable.isidentifier() or not config.statement or editor.may_be_const(variable, config.statement):
         return []
     return editor.fix(title, editor.insert_statements(config.statement, [f"{variable}.{_DYNAMIC_SHAPE}(true);"]))
 
@@ -86,28 +86,33 @@ def config_unused(subject: Subject) -> Iterator[Report]:
             related = [Related(name.span, "declared here")]
             yield Report(unused.lost_calls[0].name_span, message, related, _pass_it(subject, unused), severity)
         else:
-            message = f"`{name.text}` is never passed to `AddConfig`, so {lost} lost"
+            message = f"`{name.text}` is never passed to `AddConfig`" + f", so {lost} lost" * bool(unused.lost_calls)
             related = [Related(c.site.name_span, "this call uses the default config") for c in _takers(subject, unused)]
             yield Report(name.span, message, related, _pass_it(subject, unused), severity)
 
 
 def _takers(subject: Subject, unused: UnusedConfig) -> list[Config]:
     """The calls without a config that come after the variable's last change, in its function."""
-    last = unused.lost_calls[-1].span if unused.lost_calls else unused.variable.span
+    if not unused.lost_calls:
+        return []
+    editor, last = subject.editor, unused.lost_calls[-1].span
     return [
         config
         for config in subject.operator.configs.values()
         if config.argument is None and config.function == unused.function and config.site.span > last
-        if config.site.span.path == last.path and subject.editor.is_written_out(config.site)
+        if editor.is_written_out(config.site) and editor.is_visible(unused.variable.span, config.site.span)
     ]
 
 
 def _pass_it(subject: Subject, unused: UnusedConfig) -> list[Fix]:
-    fixes = []
+    variable, socs_by_call = unused.variable.text, defaultdict(list)
     for config in _takers(subject, unused):
-        end = config.site.argument._replace(start=config.site.argument.end)
-        title = f"Pass `{unused.variable.text}` for `{config.soc.text if config.soc else '?'}`"
-        fixes += subject.editor.fix(title, [Edit(end, f", {unused.variable.text}")])
+        socs_by_call[config.site.argument].append(config.soc.text if config.soc else "?")
+    choices = [[call] for call in socs_by_call]
+    fixes = []
+    for calls in [list(socs_by_call), *choices] if len(choices) > 1 else choices:
+        title = f"Pass `{variable}` for {quoted(soc for call in calls for soc in socs_by_call[call])}"
+        fixes += subject.editor.fix(title, [Edit(call._replace(start=call.end), f", {variable}") for call in calls])
     return fixes
 
 

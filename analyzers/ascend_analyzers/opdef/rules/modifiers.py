@@ -76,9 +76,8 @@ def _unresolved_follow(subject: Subject, followed: Followed) -> Report:
     message = (
         f"{tensor.label} follows `{target.text}`, {_FOLLOW_FAULTS[followed.fault].format(culprit=followed.culprit)}"
     )
-    culprits = [
-        other for other in subject.operator.tensors if other.name.text == followed.culprit and other is not tensor
-    ]
+    involved = (followed.culprit, target.text) if followed.fault is FollowFault.LOOP else (followed.culprit,)
+    culprits = [other for other in subject.operator.tensors if other.name.text in involved and other is not tensor]
     related = [Related((other.follow.target if other.follow else other.name).span, other.label) for other in culprits]
     suggestions = []
     if followed.fault in (FollowFault.NO_SUCH_TENSOR, FollowFault.TARGET_IS_OUTPUT, FollowFault.ITSELF):

@@ -32,16 +32,20 @@ def duplicate_name(subject: Subject) -> Iterator[Report]:
         this->Attr("axis").Int();
         this->Attr("keep_dims").Bool();
     """
-    operator = subject.operator
+    operator, editor = subject.operator, subject.editor
     taken = {tensor.name.text for tensor in operator.tensors} | {attr.name.text for attr in operator.attributes}
     for repeat in operator.redeclarations:
         effect = "overwrites the first" if repeat.changes_something else "changes nothing"
         fresh = next(name for number in count(2) if (name := f"{repeat.name.text}{number}") not in taken)
+        # The name may come from a constant or a loop that both declarations use.
+        one_name = repeat.name.span == repeat.first.span
+        removal = None if repeat.changes_something else editor.remove_chain(repeat.calls)
+        fixes = editor.fix("Remove the repeat", removal, safe=True) + editor.renames(repeat.name, [fresh])
         yield Report(
-            repeat.name.span,
+            repeat.calls[0].argument if one_name else repeat.name.span,
             f"{repeat.label} is declared twice; the second declaration {effect}",
-            [Related(repeat.first.span, "first declared here")],
-            subject.editor.renames(repeat.name, [fresh]),
+            [Related(repeat.first.span, "the name of both" if one_name else "first declared here")],
+            [] if one_name else fixes,
             None if repeat.changes_something and repeat.in_same_function else Severity.HINT,
         )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ascend_analyzers.core.findings import Fix, Related, Severity
 from ascend_analyzers.core.names import did_you_mean, quoted
 from ascend_analyzers.core.rules import Report
-from ascend_analyzers.hardware.socs import NEW_NAMES, twin_of
+from ascend_analyzers.hardware.socs import NEW_NAMES, same_soc, twin_of
 from ascend_analyzers.opdef.model import Config, Name
 from ascend_analyzers.opdef.override import override_without
 from ascend_analyzers.opdef.rules.subject import RULES, Subject
@@ -99,23 +99,27 @@ def duplicate_soc(subject: Subject) -> Iterator[Report]:
         this->AICore().AddConfig("ascend910b");
         this->AICore().AddConfig("ascend910_93");
     """
-    editor = subject.editor
     seen: dict[str, Config] = {}
     for config in subject.operator.additions:
         if config.soc is None or config.conditional or config.site.method != "AddConfig":
             continue
         earlier, seen[config.soc.text] = seen.get(config.soc.text), config
         if earlier and earlier.soc:
+            # Both calls may take the name from one constant.
+            one_name = config.soc.span == earlier.soc.span
             yield Report(
-                config.soc.span,
+                config.site.argument if one_name else config.soc.span,
                 f"`{config.soc.text}` is added twice; this config replaces the earlier one",
-                [Related(earlier.soc.span, "first added here")],
-                editor.fix("Remove the earlier call", editor.remove_call(earlier.site, earlier.statement), safe=True)
-                + editor.fix("Remove this call", editor.remove_call(config.site, config.statement))
-                if earlier.site != config.site
-                else [],
+                [Related(earlier.site.argument if one_name else earlier.soc.span, "first added here")],
+                _removal(subject, "Remove the earlier call", earlier, safe=True)
+                + _removal(subject, "Remove this call", config),
                 None if earlier.function == config.function else Severity.HINT,
             )
+
+
+def _removal(subject: Subject, title: str, config: Config, *, safe: bool = False) -> list[Fix]:
+    edits = subject.editor.remove_call(config.site, config.statement) if subject.has_own_call(config) else None
+    return subject.editor.fix(title, edits, safe=safe)
 
 
 @RULES.rule("soc-dtype-unsupported", Severity.WARNING)
@@ -180,7 +184,7 @@ def target_soc_unsupported(subject: Subject) -> Iterator[Report]:
     operator, target = subject.operator, subject.settings.soc
     if not target or not subject.socs.get(target) or not operator.socs_known or operator.cpu_only:
         return
-    if target not in operator.configs and twin_of(target) not in operator.configs:
+    if not any(same_soc(target, name) for name in operator.configs):
         declared = f"only {quoted(operator.configs)}" if operator.configs else "no SoC"
         yield Report(
             (operator.class_name or operator.name).span,
@@ -191,9 +195,11 @@ def target_soc_unsupported(subject: Subject) -> Iterator[Report]:
 
 
 def add_soc_fix(subject: Subject, soc: str) -> list[Fix]:
-    statements = [config.statement for config in subject.operator.additions if config.statement]
-    last = subject.operator.additions[-1] if statements else None
-    if last is None or last.statement is None or "AICore" not in (text := subject.editor.text(last.statement)):
-        return []
-    line = f'{text[: text.index("AICore")]}AICore().AddConfig("{soc}");'
-    return subject.editor.fix(f"Add `{soc}`", subject.editor.insert_statements(last.statement, [line], after=True))
+    """Add a SoC with the default config, after the last `AddConfig` that runs exactly once."""
+    editor = subject.editor
+    for config in reversed(subject.operator.additions):
+        statement = config.statement if subject.has_own_call(config) and not config.conditional else None
+        if statement and config.site.method == "AddConfig" and (receiver := editor.receiver(statement)):
+            line = f'{receiver}AddConfig("{soc}");'
+            return editor.fix(f"Add `{soc}`", editor.insert_statements(statement, [line], after=True))
+    return []

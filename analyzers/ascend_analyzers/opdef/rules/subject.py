@@ -12,7 +12,7 @@ from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.hardware.socs import SocCatalogue
 from ascend_analyzers.opdef.edits import Editor
-from ascend_analyzers.opdef.model import Definitions, IgnoredCall, Operator, Refusal, Tensor
+from ascend_analyzers.opdef.model import Config, Definitions, IgnoredCall, Operator, Refusal, Tensor
 from ascend_analyzers.opdef.tables import Table, build_tables
 
 
@@ -47,6 +47,10 @@ class Subject:
 
     def ignored(self, *reasons: Refusal) -> list[IgnoredCall]:
         return [call for call in self.operator.ignored_calls if call.reason in reasons]
+
+    def has_own_call(self, config: Config) -> bool:
+        """Whether an `AddConfig` call adds this config alone, unlike one in a loop or a helper."""
+        return sum(other.site.span == config.site.span for other in self.operator.additions) == 1
 
     def declared_tensors(self) -> list[Tensor]:
         """The operator's own tensors and those of every config, as far as they are certain."""
