@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ascend_analyzers.core.features import Completion, CompletionKind
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Source, Span
-from ascend_analyzers.cpp.lexer import TOKEN, blank_comments, is_word
+from ascend_analyzers.cpp.lexer import LITERAL, TOKEN, blank_comments, is_word
 from ascend_analyzers.hardware.describe import describe_soc
 from ascend_analyzers.hardware.dtypes import DTYPES, FORMATS
 from ascend_analyzers.hardware.socs import SocCatalogue
@@ -19,12 +19,27 @@ from ascend_analyzers.opdef.model import Definitions, Operator
 
 _CURSOR = b"\x01"
 _SENTINELS = ("DT_MAX", "FORMAT_END", "FORMAT_MAX")
+_TAKE_DTYPES = ("DataType", "DataTypeList", "DataTypeForBinQuery", "To")
+_TAKE_FORMATS = ("Format", "FormatList", "FormatForBinQuery", "UnknownShapeFormat")
 _OPTIONS = {
     "ParamType": ("REQUIRED", "OPTIONAL", "DYNAMIC", "VIRTUAL"),
     "AttrType": ("OPTIONAL", "REQUIRED"),
     "ValueDepend": ("REQUIRED", "OPTIONAL"),
 }
+_SCOPED_ARGUMENTS = {
+    ("Follow", 1): "FollowType",
+    ("ValueDepend", 1): "DependScope",
+    ("FormatMatchMode", 0): "FormatCheckOption",
+    ("HcclServerType", 0): "HcclServerType",
+}
 _SCOPED_ENUMS = {kind.name.partition("::")[2]: kind for kind in enums.SCOPED}
+_LITERAL = re.compile(LITERAL)
+_CLASS_IN_SCOPE = re.compile(
+    rb"\b(?:class|struct)\s+(\w+)[^;(){}<>]*\{"
+    rb"|\b(\w+)::\w+\s*\([^;{}()]*\)\s*(?:const\s*)?[:{]"
+)
+# An argument or an entry can start only after one of these.
+_BEFORE_A_VALUE = ("(", "{", ",", "=", "==", "!=", "?", "::", "return", "case")
 _BUILDERS = {builder.value: builder for builder in Builder}
 
 
@@ -56,7 +71,7 @@ class Completer:
         quote = next((m.start() for m in TOKEN.finditer(self._code, line_start) if m[0] == b'"'), None)
         word = re.search(rb"\w*\Z", self._code[line_start:][-200:])
         start = quote + 1 if quote is not None else self._offset - len(word[0] if word else b"")
-        head = self._code[: start if quote is None else quote]
+        head = _LITERAL.sub(b'""', self._code[: start if quote is None else quote])
         self._tokens = [m[0].decode(errors="replace") for m in TOKEN.finditer(head, head.rfind(b";") + 1)]
         rest = re.compile(rb"\w*" if quote is None else rb"[\w.]*").match(self._source.data, self._offset)
         span = Span(self._source.path, start, rest.end() if rest else self._offset)
@@ -73,7 +88,7 @@ class Completer:
             return []
         if call.name == "ExtendCfgInfo":
             return [Completion(key, CompletionKind.NAME, span, key, detail) for key, detail in EXTENDED_KEYS.items()]
-        operator = self._operator()
+        operator = self._operator_at_cursor() or next(iter(self._definitions.operators), None)
         on_config = call.name in ("Input", "Output") and self._type_before(call.position - 1) is Builder.CONFIG
         if operator is None or not (on_config or call.name in ("Follow", "To")):
             return []
@@ -95,19 +110,19 @@ class Completer:
                 Completion(name, CompletionKind.METHOD, span, name, f"{name}({method.parameters})", method.summary)
                 for name, method in (METHODS[builder] if builder else {}).items()
             ]
+        if previous not in _BEFORE_A_VALUE:
+            return []
         qualifier = tokens[-2] if previous == "::" and len(tokens) > 1 else None
         if qualifier in _SCOPED_ENUMS:
-            members = _SCOPED_ENUMS[qualifier].members
-            return _constants([name for name in members if not name.endswith("MAX") and "INVALID" not in name], span)
+            return _scoped_constants(qualifier, span, qualified=True)
         call = self._enclosing()
-        if call and call.name in _OPTIONS and call.argument == 0:
-            return _constants(_OPTIONS[call.name], span)
-        if (
-            call
-            and qualifier is None
-            and (call.name, call.argument) in (("AddConfig", 0), ("REGISTER_OP_AICORE_CONFIG", 1))
-        ):
-            return self._soc_names(span, '"' if call.name == "AddConfig" else "")
+        place = (call.name, call.argument) if call else ("", 0)
+        if place[0] in _OPTIONS and place[1] == 0:
+            return _constants(_OPTIONS[place[0]], span)
+        if qualifier is None and place in _SCOPED_ARGUMENTS:
+            return _scoped_constants(_SCOPED_ARGUMENTS[place], span, qualified=False)
+        if qualifier is None and place in (("AddConfig", 0), ("REGISTER_OP_AICORE_CONFIG", 1)):
+            return self._soc_names(span, '"' if place[0] == "AddConfig" else "")
         if qualifier not in (None, "ge", "DataType", "Format"):
             return []
         return _constants(self._enumerators(span, call, qualifier), span, "" if qualifier else "ge::")
@@ -117,15 +132,14 @@ class Completer:
         formats = [name for name in (*FORMATS, *self._settings.extra_formats) if name not in _SENTINELS]
         typed = self._source.text(span.start, self._offset)
         for clue in (qualifier or "", *([call.name, *reversed(call.lead)] if call else [])):
-            if clue.startswith("DataType") or clue == "To":
+            if clue in _TAKE_DTYPES or (clue == "Int" and qualifier):
                 return dtypes
-            if clue.startswith("Format") or clue == "UnknownShapeFormat":
+            if clue in _TAKE_FORMATS:
                 return formats
-            if call and clue == call.name and clue in METHODS[Builder.ATTRIBUTE]:
-                break
         if typed.startswith(("DT_", "FORMAT_")):
             return dtypes if typed.startswith("DT_") else formats
-        return dtypes + formats if qualifier else []
+        in_braces = self._tokens[-3:-2] in (["{"], [","]) and self._tokens.count("(") == self._tokens.count(")")
+        return dtypes + formats if qualifier and in_braces else []
 
     def _enclosing(self) -> _Enclosing | None:
         tokens, depth, commas = self._tokens, 0, 0
@@ -158,25 +172,44 @@ class Completer:
             end -= 2
         if not methods:
             return None
-        start = self._type_of_name(methods[0])
-        return _follow_chain(start, methods[1:]) if start else _follow_chain(Builder.OPERATOR, methods)
+        if methods[0] in METHODS[Builder.OPERATOR]:
+            return _follow_chain(self._type_of_name("this"), methods)
+        return _follow_chain(self._type_of_name(methods[0]), methods[1:])
 
-    def _type_of_name(self, name: str) -> Builder | None:
-        if name == "this" or name in _BUILDERS:
-            return _BUILDERS.get(name, Builder.OPERATOR)
+    def _type_of_name(self, name: str, seen: tuple[str, ...] = ()) -> Builder | None:
+        if name == "this":
+            return Builder.OPERATOR if self._in_operator_class() else None
+        if name in _BUILDERS:
+            return _BUILDERS[name]
         declared = rb"\b(Op\w+|auto)[\s&*]+(?:const\s+)?%s\b(?:\s*=\s*([^;]*))?" % re.escape(name.encode())
         for kind, initialiser in reversed(re.findall(declared, self._code)):
             if kind != b"auto":
                 return _BUILDERS.get(kind.decode())
             calls = [method.decode() for method in re.findall(rb"(\w+)\s*\(", initialiser)]
-            start = Builder.CONFIG if b"onfig" in initialiser.partition(b"(")[0] else Builder.OPERATOR
-            return _follow_chain(start, calls) if calls or start is Builder.CONFIG else None
+            if calls and calls[0] in _BUILDERS:
+                return _follow_chain(_BUILDERS[calls[0]], calls[1:])
+            if calls and calls[0] in METHODS[Builder.OPERATOR]:
+                return _follow_chain(Builder.OPERATOR, calls)
+            # A copy of a variable, or the result of a helper.
+            origin = re.match(rb"(?:this->)?(\w+)", initialiser)
+            if origin and name not in seen:
+                return _follow_chain(self._type_of_name(origin[1].decode(), (*seen, name)), calls)
+            return None
         return None
 
-    def _operator(self) -> Operator | None:
-        operators = self._definitions.operators
-        here = (op for op in operators if op.class_span and op.class_span.touches(self._source.path, self._offset))
-        return next(here, operators[0] if operators else None)
+    def _in_operator_class(self) -> bool:
+        """Tiling code may share the file, with classes of its own."""
+        if self._operator_at_cursor():
+            return True
+        owners = [name or qualifier for name, qualifier in _CLASS_IN_SCOPE.findall(self._code)]
+        if not owners:
+            return True
+        names = {op.class_name.text.encode() for op in self._definitions.operators if op.class_name}
+        return owners[-1] in names or bool(re.search(rb"\b%s\b[^;{}]*\bOpDef\b" % owners[-1], self._code))
+
+    def _operator_at_cursor(self) -> Operator | None:
+        path, operators = self._source.path, self._definitions.operators
+        return next((op for op in operators if op.class_span and op.class_span.touches(path, self._offset)), None)
 
 
 def _follow_chain(builder: Builder | None, methods: Sequence[str]) -> Builder | None:
@@ -187,6 +220,11 @@ def _follow_chain(builder: Builder | None, methods: Sequence[str]) -> Builder | 
         method = METHODS[builder].get(name) if builder else None
         builder = (method and method.returns) or builder
     return builder
+
+
+def _scoped_constants(enum: str, span: Span, *, qualified: bool) -> list[Completion]:
+    members = [name for name in _SCOPED_ENUMS[enum].members if not name.endswith("MAX") and "INVALID" not in name]
+    return _constants(members, span, "" if qualified else f"{enum}::")
 
 
 def _constants(names: Iterable[str], span: Span, prefix: str = "") -> list[Completion]:

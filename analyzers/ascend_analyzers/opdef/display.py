@@ -6,14 +6,19 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ascend_analyzers.core.names import counted, joined
 from ascend_analyzers.hardware.dtypes import short_name
-from ascend_analyzers.opdef.model import Attribute, Default, Direction, Tensor
+from ascend_analyzers.opdef.model import Attribute, Default, Direction, Operator, Tensor
 from ascend_analyzers.opdef.tables import Cells, Table
 
 
 class Grid(NamedTuple):
     header: list[str]
     rows: list[list[str]]
+
+    def transposed(self) -> Grid:
+        header, *rows = map(list, zip(self.header, *self.rows, strict=True))
+        return Grid(header, rows)
 
 
 def default_text(default: Default) -> str:
@@ -29,19 +34,25 @@ def attribute_summary(attribute: Attribute) -> str:
     return summary
 
 
-def tensor_summary(tensor: Tensor) -> str:
-    traits = [f"{tensor.param_type.lower()} {tensor.direction.value}"]
+def tensor_summary(tensor: Tensor, position: int | None = None) -> str:
+    traits = [f"{tensor.param_type.lower()} {tensor.direction.value}" + ("" if position is None else f" {position}")]
     traits += [f"follows {tensor.follow.target.text}"] if tensor.follow else []
     traits += ["value-dependent"] if tensor.value_depend else []
     return ", ".join([*traits, *sorted(tensor.flags)])
 
 
-def why_no_rows(table: Table) -> str | None:
+def rows_summary(table: Table) -> str:
     if not table.tensors:
         return "no tensors"
     if table.row_count == 0:
-        return "no rows, because the lists differ in length"
-    return None
+        lengths = sorted({column.length for column in table.aligned})
+        return f"no rows, because its lists have {joined(map(str, lengths))} entries"
+    return "some lists are unknown" if table.row_count is None else counted(table.row_count, "row")
+
+
+def back_end_without_soc(operator: Operator, table: Table) -> str:
+    """The title of a table that names no SoC."""
+    return "unknown SoC" if table.configs else " and ".join(operator.cpu_options).upper() or "no SoC"
 
 
 def shown_row_count(table: Table) -> int:
@@ -50,9 +61,13 @@ def shown_row_count(table: Table) -> int:
     return aligned * table.rows_per_aligned_entry if table.row_count is None else table.row_count
 
 
+def entry_text(cells: Cells, row: int) -> str:
+    return short_name(cells.at(row).text if cells.entries else None)
+
+
 def cell_text(dtypes: Cells, formats: Cells, row: int) -> str:
     """A format is shown only where it is not ND."""
-    dtype, layout = (short_name(cells.at(row).text if cells.entries else None) for cells in (dtypes, formats))
+    dtype, layout = entry_text(dtypes, row), entry_text(formats, row)
     return dtype if layout == "ND" else f"{dtype} {layout}"
 
 
@@ -62,6 +77,6 @@ def column_title(tensor: Tensor) -> str:
 
 def row_grid(table: Table, rows: Sequence[int]) -> Grid:
     return Grid(
-        ["#", *(column_title(merged.tensor) for merged in table.tensors)],
+        ["row", *(column_title(merged.tensor) for merged in table.tensors)],
         [[str(row + 1), *(cell_text(dtypes, formats, row) for dtypes, formats in table.cells)] for row in rows],
     )

@@ -10,10 +10,16 @@ from typing import NamedTuple
 
 from ascend_analyzers.analysis import Analysis, Checked
 from ascend_analyzers.core.findings import Severity, merged
-from ascend_analyzers.core.names import counted
 from ascend_analyzers.core.rules import INTERNAL_ERROR, LIMIT_EXCEEDED, SYNTAX_ERROR, UNRESOLVED
-from ascend_analyzers.hardware.socs import twin_of
-from ascend_analyzers.opdef.display import attribute_summary, row_grid, shown_row_count, tensor_summary, why_no_rows
+from ascend_analyzers.hardware.socs import same_soc
+from ascend_analyzers.opdef.display import (
+    attribute_summary,
+    back_end_without_soc,
+    row_grid,
+    rows_summary,
+    shown_row_count,
+    tensor_summary,
+)
 from ascend_analyzers.opdef.export import export_operator
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, report_skipped, run_all
@@ -81,13 +87,13 @@ def _lines(subject: Subject, analysis: Analysis, only_soc: str | None) -> Iterat
         [attribute.name.text, f"attribute, {attribute_summary(attribute)}"] for attribute in operator.attributes
     ]
     yield from (f"  {row}" for row in aligned(members))
-    tables = [table for table in subject.tables if not only_soc or {only_soc, twin_of(only_soc)} & set(table.socs)]
+    tables = [t for t in subject.tables if not only_soc or any(same_soc(only_soc, soc) for soc in t.socs)]
     if not tables:
         yield f"\n  {harmless(only_soc or '')}: not supported"
     for table in tables:
-        title = ", ".join(table.socs) or " and ".join(operator.cpu_options).upper() or "no SoC"
+        title = ", ".join(table.socs) or back_end_without_soc(operator, table)
         total = shown_row_count(table)
-        yield f"\n  {paint('bold', harmless(title))}: {why_no_rows(table) or counted(total, 'row')}"
+        yield f"\n  {paint('bold', harmless(title))}: {harmless(rows_summary(table))}"
         if 0 < total <= subject.settings.limits.expanded_rows:
             grid = row_grid(table, range(total))
             header, *rows = aligned([grid.header, *grid.rows])
