@@ -75,7 +75,8 @@ def test_a_header_edited_in_a_buffer_refreshes_the_definition_until_it_is_closed
     [in_header] = editor.diagnostics(header, "unknown-soc")
     [in_definition] = editor.diagnostics(path, "unknown-soc")
     assert editor.text_in(header, in_header.range) == '"ascend910x"'
-    assert editor.text_in(path, in_definition.range) == "SOC"
+    assert in_definition.range.start.line == 6
+    assert [editor.text(other.location) for other in in_definition.related_information] == ['"ascend910x"']
     editor.close(header)
     editor.diagnostics(path)
 

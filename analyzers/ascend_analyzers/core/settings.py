@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -11,16 +12,18 @@ from typing import Any
 from ascend_analyzers.core.findings import Severity
 from ascend_analyzers.core.limits import Limits
 from ascend_analyzers.core.names import did_you_mean, nearest, quoted
+from ascend_analyzers.core.source import Span
 
 _MACRO_HEAD = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", re.ASCII)
 
 
 class SettingsError(Exception):
-    """A setting cannot be used. `key` is its dotted name."""
+    """A setting cannot be used. `key` is its dotted name, and `span` its line if it is in a file."""
 
-    def __init__(self, message: str, key: str = "") -> None:
+    def __init__(self, message: str, key: str = "", span: Span | None = None) -> None:
         super().__init__(message)
         self.key = key
+        self.span = span
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Settings:
             "soc": lambda value, key: _text(value, key) or None,
             "defines": lambda value, key: {**self.defines, **_defines(value, key)},
             "include-dirs": lambda value, key: _paths(value, key, folder),
-            "extra-socs": lambda value, key: {**self.extra_socs, **_socs(value, key)},
+            "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
             "extra-dtypes": _dtypes,
             "extra-formats": lambda value, key: _enumerators(value, key, "FORMAT_ND"),
             "fail-on": _severity,
@@ -61,6 +64,9 @@ class Settings:
 
 def _read_table(table: object, name: str, readers: Mapping[str, Callable[[Any, str], Any]]) -> dict[str, Any]:
     """Keyword arguments for a dataclass. A null, which editors send for an unset value, is skipped."""
+    # Lua cannot tell an empty table from an empty list.
+    if table == []:
+        return {}
     if not isinstance(table, Mapping):
         raise _wrong(name or "ascend-lsp", "a table", table)
     result = {}
@@ -78,7 +84,7 @@ def _valid_choices(given: str, choices: Collection[str]) -> str:
 
 
 def _wrong(key: str, expected: str, value: object) -> SettingsError:
-    return SettingsError(f"`{key}` must be {expected}, not {value!r}", key)
+    return SettingsError(f"`{key}` must be {expected}, not {json.dumps(value, ensure_ascii=False, default=str)}", key)
 
 
 def _text(value: object, key: str) -> str:
@@ -133,11 +139,14 @@ def _defines(value: object, key: str) -> dict[str, str]:
     return defines
 
 
-def _socs(value: object, key: str) -> dict[str, SocSettings]:
-    if not isinstance(value, Mapping):
-        return dict.fromkeys(_texts(value, key), SocSettings())
+def _socs(known: Mapping[str, SocSettings], value: object, key: str) -> dict[str, SocSettings]:
+    """Naming a SoC again keeps the facts that were given before."""
+    tables = value if isinstance(value, Mapping) else {name: {} for name in _texts(value, key)}
     readers = {"product": _text, "unsupported-dtypes": _dtypes}
-    return {name: SocSettings(**_read_table(facts, f"{key}.{name}", readers)) for name, facts in value.items()}
+    socs = dict(known)
+    for name, facts in tables.items():
+        socs[name] = replace(socs.get(name, SocSettings()), **_read_table(facts, f"{key}.{name}", readers))
+    return socs
 
 
 def _positive(value: object, key: str) -> int:

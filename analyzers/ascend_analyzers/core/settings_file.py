@@ -24,16 +24,14 @@ def settings_file_in(files: Files, folder: str) -> str | None:
     path = os.path.join(folder, _PYPROJECT)
     if not files.is_file(path):
         return None
+    mentions_us = False
     try:
-        # Another tool's broken pyproject.toml is not ours to complain about.
         source = _read(files, path)
         mentions_us = _PYPROJECT_TABLE.search(source.data) is not None
-    except SettingsError:
-        return None
-    try:
         return path if mentions_us and _our_table(source) is not None else None
     except SettingsError:
-        return path
+        # Another tool's broken pyproject.toml is not ours to complain about.
+        return path if mentions_us else None
 
 
 def load_settings(files: Files, path: str) -> Settings:
@@ -42,7 +40,11 @@ def load_settings(files: Files, path: str) -> Settings:
     try:
         return Settings().updated(table, os.path.dirname(path))
     except SettingsError as error:
-        raise SettingsError(f"{path}:{_line_of_key(source, error.key)}: {error}", error.key) from error
+        raise _located(source, _line_of_key(source, error.key), str(error), error.key) from error
+
+
+def _located(source: Source, line: int, message: str, key: str = "") -> SettingsError:
+    return SettingsError(f"{source.path}:{line + 1}: {message}", key, source.line_span(line))
 
 
 def _read(files: Files, path: str) -> Source:
@@ -61,11 +63,15 @@ def _our_table(source: Source) -> Any:
     try:
         document = tomllib.loads(re.sub(r"\r\n?", "\n", source.text().lstrip("\ufeff")))
     except (ValueError, RecursionError) as error:
-        raise SettingsError(f"{source.path}: not valid TOML: {error}") from error
-    if os.path.basename(source.path) != _PYPROJECT:
-        return document
+        stated = re.search(r"\(at line (\d+)", str(error))
+        line = int(stated[1]) - 1 if stated else source.line_of(len(source.data.rstrip()))
+        raise _located(source, line, f"not valid TOML: {error}") from error
     tools = document.get("tool")
-    return tools.get("ascend-lsp") if isinstance(tools, dict) else None
+    table = tools.get("ascend-lsp") if isinstance(tools, dict) else None
+    if os.path.basename(source.path) == _PYPROJECT:
+        return table
+    # The table may have been copied from a pyproject.toml, heading and all.
+    return table if table is not None and len(document) == 1 else document
 
 
 def _line_of_key(source: Source, dotted: str) -> int:
@@ -76,4 +82,4 @@ def _line_of_key(source: Source, dotted: str) -> int:
         pattern = re.compile(rb"""^[^#\r\n]*?(?<![\w-])%s["']?[ \t]*[\].=]""" % re.escape(part.encode()), re.M)
         if match := pattern.search(source.data, offset):
             offset = match.start()
-    return source.line_of(offset) + 1
+    return source.line_of(offset)

@@ -11,7 +11,7 @@ from functools import cache
 from ascend_analyzers.analysis import Analysis, Checked
 from ascend_analyzers.core.findings import Finding, Severity, merged
 from ascend_analyzers.core.names import counted
-from ascend_analyzers.core.rules import INTERNAL_ERROR
+from ascend_analyzers.core.rules import INTERNAL_ERROR, UNRESOLVED
 from ascend_lsp.cli.formats import FORMATS
 from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, report_skipped, run_all
 from ascend_lsp.cli.options import overrides_from
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     FORMATS[arguments.format](listed, cache(analysis.source))
     if arguments.format != "json":
         sys.stdout.flush()
-        print(_summary(len(set(outcome.subjects)), listed, len(findings) - len(listed)), file=sys.stderr)
+        print(_summary(len(set(outcome.subjects)), listed, findings), file=sys.stderr)
     if crashed or outcome.incomplete:
         return ExitCode.COULD_NOT_RUN
     return ExitCode.FINDINGS if any(f.severity >= settings.fail_on for f in findings) else ExitCode.PASSED
@@ -48,10 +48,14 @@ def _check(analysis: Analysis, item: Input) -> Checked:
     return analysis.check(item.path, named=item.named)
 
 
-def _summary(subjects: int, listed: list[Finding], hidden: int) -> str:
+def _summary(subjects: int, listed: list[Finding], findings: list[Finding]) -> str:
     counts = Counter(finding.severity for finding in listed)
     found = [
         counted(counts[s], "info finding" if s is Severity.INFO else s.label) for s in sorted(counts, reverse=True)
     ]
     summary = f"Checked {counted(subjects, 'definition file')}: {', '.join(found) or 'no findings'}."
-    return f"{summary} {hidden} more with --min-severity hint." if hidden else summary
+    # Silence about an operator that was not understood must not look like a pass.
+    if partial := sum(finding.rule == UNRESOLVED.id for finding in findings):
+        summary += f" {counted(partial, 'operator was', 'operators were')} only partly checked."
+    hidden = len(findings) - len(listed)
+    return f"{summary} --min-severity hint lists {hidden} more." if hidden else summary

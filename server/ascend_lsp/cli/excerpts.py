@@ -36,14 +36,21 @@ def excerpt(source: Source, labels: Sequence[Label], paint: Paint) -> Iterator[s
         return
     blank_gutter = paint("gutter", f"{' ' * margin} |")
     yield blank_gutter
+
+    def numbered(number: int, text: str) -> str:
+        return f"{paint('gutter', f'{number + 1:>{margin}} |')} {text}".rstrip()
+
     previous, shown = None, None
     for number in sorted(marks):
-        if previous is not None and number > previous + 1:
+        if previous is not None and number == previous + 2:
+            between = source.line_span(previous + 1)
+            yield numbered(previous + 1, _window(source, between, between._replace(end=between.start))[0])
+        elif previous is not None and number > previous + 2:
             yield paint("gutter", "...")
         for label in sorted(marks[number]):
             text, indent, length = _window(source, source.line_span(number), label.span)
             if (number, text) != shown:
-                yield f"{paint('gutter', f'{number + 1:>{margin}} |')} {text}".rstrip()
+                yield numbered(number, text)
             mark = ("-" if label.style == "gutter" else "^") * length
             yield f"{blank_gutter} {' ' * indent}{paint(label.style, f'{mark} {harmless(label.message)}'.rstrip())}"
             shown = number, text
@@ -56,9 +63,8 @@ def _window(source: Source, line: Span, span: Span) -> tuple[str, int, int]:
     start = span.start if span.start >= line.start else line.start + len(source.indent_at(line.start))
     start = min(start, line.end)
     end = max(start, min(span.end, line.end))
-    before, marked, after = (
-        harmless(source.text(*part)) for part in ((line.start, start), (start, end), (end, line.end))
-    )
+    parts = (line.start, start), (start, end), (end, line.end)
+    before, marked, after = (harmless(source.text(*part)) for part in parts)
     if len(before) + len(marked) + len(after) > _CONTEXT_BEFORE + _CONTEXT_AFTER:
         before = before if len(before) <= _CONTEXT_BEFORE else "…" + before[-_CONTEXT_BEFORE:]
         marked = marked if len(marked) <= _LONGEST_MARK else marked[:_LONGEST_MARK] + "…"

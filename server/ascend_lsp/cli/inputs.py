@@ -7,12 +7,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ascend_analyzers.analysis import Analysis, Checked, Overrides
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_lsp.cli.terminal import CannotRun, complain, display_path
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Result = TypeVar("Result")
 
@@ -30,9 +33,8 @@ class Input(NamedTuple):
 
 
 def collect_inputs(analysis: Analysis, paths: Sequence[str], outcome: Checked) -> list[Input]:
-    missing = [path for path in paths if not os.path.exists(path)]
-    if missing:
-        raise CannotRun(f"{', '.join(missing)}: no such file or folder")
+    if problems := [problem for problem in map(_why_unreachable, paths) if problem]:
+        raise CannotRun("; ".join(problems))
     inputs: dict[str, bool] = {}
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):
@@ -40,6 +42,14 @@ def collect_inputs(analysis: Analysis, paths: Sequence[str], outcome: Checked) -
         else:
             inputs[path] = True
     return [Input(*entry) for entry in inputs.items()]
+
+
+def _why_unreachable(path: str) -> str | None:
+    try:
+        os.stat(path)
+    except OSError as error:
+        return f"{path or repr(path)}: {str(error.strerror).lower()}"
+    return None
 
 
 def report_skipped(outcome: Checked) -> None:
@@ -69,19 +79,14 @@ def run_all(
     """Results come in the order of the inputs, however many workers there are. `work` must be picklable."""
     _collect_less_often()
     workers = min(jobs or _usable_cores(), len(inputs) // _FILES_PER_WORKER)
-    if workers < 2:
+    pool = _start_pool(workers, analysis.overrides) if workers > 1 else None
+    if pool is None:
         yield from (work(analysis, item) for item in inputs)
         return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor
 
     # Neighbouring files go to one worker, which has then read their headers and build files already.
     batches = [inputs[start : start + _FILES_PER_BATCH] for start in range(0, len(inputs), _FILES_PER_BATCH)]
-    try:
-        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(analysis.overrides,))
-    except (OSError, NotImplementedError):
-        # Some sandboxes have no semaphores.
-        yield from (work(analysis, item) for item in inputs)
-        return
     try:
         for done, results in enumerate(pool.map(_run_batch, [work] * len(batches), batches)):
             _show_progress(f"{100 * done // len(batches)}%")
@@ -91,6 +96,17 @@ def run_all(
     finally:
         _show_progress("")
         pool.shutdown(cancel_futures=True)
+
+
+def _start_pool(workers: int, overrides: Overrides) -> Executor | None:
+    from concurrent.futures import ProcessPoolExecutor
+
+    try:
+        # Windows cannot wait for more than 61 processes.
+        return ProcessPoolExecutor(min(workers, 61), initializer=_start_worker, initargs=(overrides,))
+    except (OSError, NotImplementedError):
+        # Some sandboxes have no semaphores.
+        return None
 
 
 def _usable_cores() -> int:

@@ -55,8 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for package in ("ascend_analyzers", "ascend_lsp"):
         logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.WARNING)
     try:
-        code = _run(arguments)
-        sys.stdout.flush()
+        return _run(arguments)
     except (CannotRun, SettingsError) as error:
         complain("error", str(error))
         return ExitCode.COULD_NOT_RUN
@@ -70,7 +69,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         logging.getLogger(__name__).debug("internal error", exc_info=error)
         complain("error", f"internal error: {type(error).__name__}: {error} (--verbose prints the details)")
         return ExitCode.COULD_NOT_RUN
-    return code
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -89,4 +87,6 @@ def _run(arguments: argparse.Namespace) -> int:
         from ascend_lsp.cli.rule import run
     else:
         from ascend_lsp.cli.check import run
-    return run(arguments)
+    code = run(arguments)
+    sys.stdout.flush()
+    return code

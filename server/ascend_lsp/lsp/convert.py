@@ -112,6 +112,7 @@ class Converter:
                 documentation=types.MarkupContent(types.MarkupKind.Markdown, item.documentation)
                 if item.documentation
                 else None,
+                filter_text=item.label,
                 sort_text=f"{rank:04}",
                 text_edit=types.TextEdit(self.range(item.span), item.text),
             )
@@ -140,6 +141,11 @@ class Converter:
         for symbol in symbols:
             yield self.symbol_information(symbol, container)
             yield from self.flattened(symbol.children, symbol.name)
+
+    def settings_problem(self, span: Span, message: str) -> types.Diagnostic:
+        # The message starts with the place, for the command line.
+        message = message.removeprefix(span.path).partition(": ")[2]
+        return types.Diagnostic(self.range(span), message, types.DiagnosticSeverity.Error, source=SOURCE)
 
     def _source(self, path: str) -> Source:
         if path not in self._sources:

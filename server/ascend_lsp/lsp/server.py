@@ -33,8 +33,9 @@ def create_server(flags: Overrides) -> Session:
 
 
 def serve(flags: Overrides) -> int:
-    create_server(flags).start_io()
-    return 0
+    session = create_server(flags)
+    session.start_io()
+    return 0 if session.was_shut_down else 1
 
 
 @_feature(types.INITIALIZE)
@@ -45,7 +46,19 @@ def initialize(ls: Session, params: types.InitializeParams) -> None:
     if ls.pulls_diagnostics:
         options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False, identifier=SOURCE)
         ls.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)(pull_diagnostics)
-    ls.configure(params.initialization_options)
+    ls.initial_settings = params.initialization_options
+    ls.configure(None)
+
+
+@_feature(types.INITIALIZED)
+async def initialized(ls: Session, params: types.InitializedParams) -> None:
+    await ls.fetch_settings()
+
+
+@_feature(types.SHUTDOWN)
+def shutdown(ls: Session, params: None) -> None:
+    ls.stop_watching()
+    ls.was_shut_down = True
 
 
 def pull_diagnostics(ls: Session, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
@@ -54,12 +67,10 @@ def pull_diagnostics(ls: Session, params: types.DocumentDiagnosticParams) -> typ
 
 @_feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
 async def did_change_configuration(ls: Session, params: types.DidChangeConfigurationParams) -> None:
-    workspace = ls.client_capabilities.workspace
-    if params.settings is not None:
+    if params.settings is None:
+        await ls.fetch_settings()
+    else:
         ls.configure(params.settings)
-    elif workspace and workspace.configuration:
-        request = types.ConfigurationParams([types.ConfigurationItem(section=SOURCE)])
-        ls.configure(next(iter(await ls.workspace_configuration_async(request)), None))
 
 
 @_feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -90,7 +101,7 @@ def did_change_watched_files(ls: Session, params: types.DidChangeWatchedFilesPar
 
 @_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
 def code_action(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
-    if params.context.only and types.CodeActionKind.QuickFix not in params.context.only:
+    if params.context.only and not any(map(types.CodeActionKind.QuickFix.startswith, params.context.only)):
         return []
     convert, path = ls.converter(), path_of(params.text_document.uri)
     # Neovim names the diagnostics of the cursor's line, which the range itself may not touch.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -11,14 +12,18 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ascend_analyzers.analysis import Analysis, Overrides
+from ascend_analyzers.core.files import Stamps
 from ascend_analyzers.core.settings import SettingsError
 from ascend_analyzers.core.source import Source
 from ascend_lsp import __version__
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.index import SymbolIndex
 
-# Not every editor reports changes on disk, so the files behind open documents are examined this often.
+# Not every editor reports changes on disk, so the files behind the diagnostics are examined this often.
 _DISK_CHECK_SECONDS = 1.0
+# Waiting for a fraction of the last analysis lets queued edits arrive, at no cost to small files.
+_SHARE_SPENT_WAITING = 0.1
+_LONGEST_WAIT_SECONDS = 0.1
 
 
 @dataclass
@@ -33,18 +38,23 @@ class Session(LanguageServer):
     def __init__(self, flags: Overrides) -> None:
         # pygls applies incremental edits by `str.splitlines`, which miscounts after a form feed.
         super().__init__(SOURCE, __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
-        self.analysis = Analysis(flags, self._warn_about_settings)
+        self.analysis = Analysis(flags, self._note_bad_settings)
         self.index = SymbolIndex()
+        self.initial_settings: object = None
         self.pulls_diagnostics = False
+        self.was_shut_down = False
         self._flags = flags
         self._documents: dict[str, _Document] = {}
-        self._warnings: set[str] = set()
-        self._pending: asyncio.Handle | None = None
         self._edited: str | None = None
+        self._bad_settings: dict[str, SettingsError] = {}
+        self._warned_about: set[str] = set()
+        self._files_behind_diagnostics: Stamps = {}
+        self._analysis_seconds = 0.0
+        self._timer: asyncio.Handle | None = None
 
     def folders(self) -> list[str]:
-        uris = list(self.workspace.folders) or [self.workspace.root_uri]
-        return [path_of(uri) for uri in uris if uri and uri.startswith("file:")]
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        return [path_of(uri) for uri in uris if uri.startswith("file:")]
 
     def converter(self) -> Converter:
         """Starts a request: the disk is examined afresh."""
@@ -53,22 +63,28 @@ class Session(LanguageServer):
         open_uris = {path: document.uri for path, document in self._documents.items()}
         return Converter(self.analysis.source, getattr(encoding, "value", encoding), open_uris)
 
+    async def fetch_settings(self) -> None:
+        workspace = self.client_capabilities.workspace
+        if workspace and workspace.configuration:
+            request = types.ConfigurationParams([types.ConfigurationItem(section=SOURCE)])
+            for given in await self.workspace_configuration_async(request):
+                if given is not None:
+                    self.configure(given)
+
     def configure(self, given: object) -> None:
-        """Take the editor's settings, bare or under `ascend-lsp` or `settings`. Flags still win."""
-        for wrapper in ("settings", SOURCE):
-            given = given.get(wrapper, given) if isinstance(given, Mapping) else given
-        # Neovim sends an empty table as an empty list.
-        given = given or {}
+        """Lay the editor's settings over those it started the server with. Flags still win."""
+        initial, later = _unwrapped(self.initial_settings), _unwrapped(given)
+        settings = {**initial, **later} if isinstance(initial, Mapping) and isinstance(later, Mapping) else later
+        folder = next(iter(self.folders()), None) or os.getcwd()
         try:
-            self.analysis.configure(
-                replace(self._flags, editor=given, editor_folder=(self.folders() or [os.getcwd()])[0])
-            )
+            self.analysis.configure(replace(self._flags, editor=settings or initial, editor_folder=folder))
         except SettingsError as error:
-            self._warn_about_settings(SettingsError(f"editor settings: {error}"))
+            self._warn(f"the editor's settings are ignored: {error}")
         self.schedule_diagnostics()
 
     def update(self, uri: str, version: int, text: str) -> None:
         path = self._edited = path_of(uri)
+        self._bad_settings.clear()
         self._documents[path] = _Document(uri, version)
         self.analysis.files.open(Source.from_text(path, text))
         self.schedule_diagnostics()
@@ -85,16 +101,37 @@ class Session(LanguageServer):
         diagnostics = self._diagnostics(path, self.converter())
         if path in self._documents:
             self._documents[path].diagnostics = diagnostics
+        self._warn_about_bad_settings()
         return diagnostics
 
-    def schedule_diagnostics(self, delay: float = 0) -> None:
-        """Edits that are already waiting are applied first, so a burst of typing costs one analysis."""
-        if self._pending:
-            self._pending.cancel()
-        self._pending = asyncio.get_running_loop().call_later(delay, self._update_diagnostics)
+    def schedule_diagnostics(self) -> None:
+        self._drop_finished_handlers()
+        self.stop_watching()
+        workspace = self.client_capabilities.workspace
+        can_refresh = workspace and workspace.diagnostics and workspace.diagnostics.refresh_support
+        if can_refresh or not self.pulls_diagnostics:
+            wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
+            self._timer = asyncio.get_running_loop().call_later(wait, self._update_diagnostics)
+
+    def stop_watching(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _watch_disk(self) -> None:
+        if self._documents:
+            self._timer = asyncio.get_running_loop().call_later(_DISK_CHECK_SECONDS, self._examine_disk)
+
+    def _examine_disk(self) -> None:
+        self.analysis.files.refresh()
+        if self.analysis.files.unchanged(self._files_behind_diagnostics):
+            self._watch_disk()
+        else:
+            self._update_diagnostics()
 
     def _update_diagnostics(self) -> None:
-        convert, is_stale = self.converter(), False
+        self._watch_disk()
+        self._files_behind_diagnostics.clear()
+        convert, started, is_stale = self.converter(), time.monotonic(), False
         for path in sorted(self._documents, key=lambda path: path != self._edited):
             document = self._documents[path]
             if self.pulls_diagnostics and document.diagnostics is None:
@@ -106,17 +143,43 @@ class Session(LanguageServer):
             if not self.pulls_diagnostics:
                 parameters = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
                 self.text_document_publish_diagnostics(parameters)
-        workspace = self.client_capabilities.workspace
-        can_refresh = workspace and workspace.diagnostics and workspace.diagnostics.refresh_support
-        if is_stale and self.pulls_diagnostics and can_refresh:
+        self._analysis_seconds = time.monotonic() - started
+        if is_stale and self.pulls_diagnostics:
             self.workspace_diagnostic_refresh(None)
-        if self._documents:
-            self.schedule_diagnostics(_DISK_CHECK_SECONDS)
+        self._warn_about_bad_settings()
 
     def _diagnostics(self, path: str, convert: Converter) -> list[types.Diagnostic]:
-        return [convert.diagnostic(finding) for finding in self.analysis.findings_in(path)]
+        with self.analysis.files.recording() as stamps:
+            diagnostics = [convert.diagnostic(finding) for finding in self.analysis.findings_in(path)]
+        if path in self._documents:
+            self._files_behind_diagnostics |= stamps
+        faults = [(error.span, str(error)) for error in self._bad_settings.values() if error.span]
+        return diagnostics + [convert.settings_problem(*fault) for fault in faults if fault[0].path == path]
 
-    def _warn_about_settings(self, error: SettingsError) -> None:
-        if str(error) not in self._warnings:
-            self._warnings.add(str(error))
-            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"{SOURCE}: {error}"))
+    def _note_bad_settings(self, error: SettingsError) -> None:
+        self._bad_settings[str(error)] = error
+
+    def _warn_about_bad_settings(self) -> None:
+        """A settings file that is open gets a diagnostic in place of a message for each keystroke."""
+        for message, error in self._bad_settings.items():
+            if message not in self._warned_about and not (error.span and error.span.path in self._documents):
+                self._warned_about.add(message)
+                self._warn(message)
+        self._bad_settings.clear()
+
+    def _warn(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"{SOURCE}: {message}"))
+
+    def _drop_finished_handlers(self) -> None:
+        """pygls keeps a future for every notification, which would grow with each edit."""
+        futures = getattr(self.protocol, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
+
+def _unwrapped(settings: object) -> object:
+    """Settings come bare, or under `settings` or `ascend-lsp`."""
+    for wrapper in ("settings", SOURCE):
+        if isinstance(settings, Mapping):
+            settings = settings.get(wrapper, settings)
+    return settings or {}
