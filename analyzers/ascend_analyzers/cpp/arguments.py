@@ -15,7 +15,6 @@ from ascend_analyzers.cpp.values import Braces, Enum, Operand, Pack, Value, valu
 
 _QUALIFIED_NAMES = re.compile(rb"\{\s*(?:\w+::\w+\s*,\s*)*(?:\w+::\w+\s*)?\}")
 _QUALIFIED_NAME = re.compile(r"\w+::(\w+)")
-_UNREADABLE = "this code could not be parsed"
 
 
 def evaluate_arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
@@ -48,12 +47,13 @@ def evaluate_braces(machine: Machine, node: Node, scope: Scope) -> Value:
         return constants
     elements = node.named_children
     if node.has_error and any(element.is_error or element.is_missing for element in node.children):
-        return machine.unknown(_UNREADABLE, node)
+        return machine.unknown("this code could not be parsed", node)
     if elements and all(element.type == "initializer_pair" for element in elements):
         fields = [text_of(child(element, "designator")).strip(". :") for element in elements]
         values = [machine.evaluate(child(element, "value"), scope) for element in elements]
         return Braces(values, machine.span(node), fields)
-    return Braces([value_of(operand) for operand in evaluate_arguments(machine, node, scope)], machine.span(node))
+    operands = evaluate_arguments(machine, node, scope)
+    return Braces(list(map(value_of, operands)), machine.span(node), operands=operands)
 
 
 def _library_constants(machine: Machine, node: Node) -> Braces | None:
@@ -71,4 +71,5 @@ def _library_constants(machine: Machine, node: Node) -> Braces | None:
             return None
         span = Span(path, origin + match.start(1), origin + match.end(1))
         items.append(Enum(constant.type, constant.name, constant.value, span))
+    machine.charge(len(items), node)
     return Braces(items, Span(path, origin, origin + end - start))

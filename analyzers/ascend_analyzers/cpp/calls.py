@@ -6,14 +6,14 @@ from tree_sitter import Node
 
 from ascend_analyzers.cpp import stdlib
 from ascend_analyzers.cpp.arguments import evaluate_arguments
-from ascend_analyzers.cpp.conversions import construct
+from ascend_analyzers.cpp.conversions import cast, construct
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.functions import invoke
 from ascend_analyzers.cpp.machine import Call, Machine
 from ascend_analyzers.cpp.names import Part, parts_of, resolve, resolve_type, spelling, template_arguments
 from ascend_analyzers.cpp.scopes import Entity, Field, Instance, Overloads, Scope
-from ascend_analyzers.cpp.types import Type
-from ascend_analyzers.cpp.unseen import call_unseen
+from ascend_analyzers.cpp.types import AUTO, Type
+from ascend_analyzers.cpp.unseen import call_unseen, forget_surroundings
 from ascend_analyzers.cpp.values import (
     Braces,
     Collection,
@@ -38,6 +38,9 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
         links.append((node, access))
         node = child(access, "argument")
     result = _call_function(machine, node, scope) if node.type == "call_expression" else machine.operand(node, scope)
+    if links and isinstance(result, Unknown) and _starts_with_plain_name(node):
+        # A chain on an undeclared name is most often one on `this` or a variable that is still being typed.
+        forget_surroundings(machine, result, node, scope)
     machine.steps += len(links)
     for link, access in reversed(links):
         field, arguments = child(access, "field"), child(link, "arguments")
@@ -50,6 +53,10 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
         result = _call_method(_receiver(result, sign), parts, call, scope, through_this=node.type == "this")
         node = link
     return result
+
+
+def _starts_with_plain_name(node: Node) -> bool:
+    return (node.child_by_field_name("function") or node).type == "identifier"
 
 
 def _arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
@@ -72,12 +79,10 @@ def _call_method(receiver: Operand, parts: list[Part], call: Call, scope: Scope,
         return target
     if not isinstance(target, Instance):
         return stdlib.call_method(place_of(receiver), call)
-    if len(parts) > 1:
-        member = _not_virtual(resolve(call.machine, parts, scope))
-    else:
-        member = _member(target, call.name, scope, through_this)
+    is_qualified = len(parts) > 1
+    member = resolve(call.machine, parts, scope) if is_qualified else _member(target, call.name, scope, through_this)
     if isinstance(member, Value | Place):
-        return invoke(value_of(member), call, target)
+        return invoke(value_of(member), call, target, dispatch=not is_qualified)
     if target.native:
         return target.native.call(call)
     return call.give_up(f"`{target.type.name}` has no method `{call.name}` in the files that were found")
@@ -87,11 +92,6 @@ def _member(instance: Instance, name: str, scope: Scope, through_this: bool) -> 
     kind = scope.owner if through_this and scope.owner else instance.type
     member = kind.scope.member(name)
     return instance.fields.get(member) if isinstance(member, Field) else member
-
-
-def _not_virtual(entity: Entity | None) -> Entity | None:
-    """`Base::f()` runs that very function. Dispatch goes by name, so a qualified name finds no override."""
-    return Overloads(f"::{entity.name}", entity.functions) if isinstance(entity, Overloads) else entity
 
 
 def _call_function(machine: Machine, node: Node, scope: Scope) -> Operand:
@@ -106,8 +106,8 @@ def _call_function(machine: Machine, node: Node, scope: Scope) -> Operand:
     parts = parts_of(callee)
     call = Call(machine, spelling(parts), _arguments(machine, arguments, scope), node, parts[-1].node, arguments)
     call.template_arguments = template_arguments(machine, parts[-1].arguments, scope)
-    if call.name in _CASTS:
-        return _cast(call, parts[-1].arguments)
+    if call.name in _CASTS and parts[-1].arguments and len(call.operands) == 1:
+        return cast(machine, call.operands[0], (parts[-1].arguments.named_children or [callee])[0], scope)
     entity = resolve(machine, parts, scope)
     native = scope.this.native if scope.this else None
     if native and native.has_method(parts[-1].name) and not _is_member_or_local(entity):
@@ -118,9 +118,7 @@ def _call_function(machine: Machine, node: Node, scope: Scope) -> Operand:
     if entity is None:
         entity = _found_through_arguments(call)
     if isinstance(entity, Value | Place):
-        callable_ = _not_virtual(entity) if len(parts) > 1 else entity
-        assert isinstance(callable_, Value | Place)
-        return invoke(value_of(callable_), call, scope.this)
+        return invoke(value_of(entity), call, scope.this, dispatch=len(parts) == 1)
     return call_unseen(call, scope)
 
 
@@ -134,28 +132,20 @@ def _found_through_arguments(call: Call) -> Entity | None:
     return next(filter(None, (scope.lookup(call.name) for scope in scopes)), None)
 
 
-def _cast(call: Call, target: Node | None) -> Operand:
-    wanted = call.template_arguments[0] if call.template_arguments else None
-    if not isinstance(wanted, Type) or len(call.operands) != 1:
-        return call.unknown()
-    keeps_identity = target is not None and (target.text or b"").rstrip(b"> \t\r\n").endswith(b"&")
-    return call.operands[0] if keeps_identity else call.argument(0, wanted)
-
-
 def evaluate_member(machine: Machine, node: Node, scope: Scope) -> Operand:
     owner, field = child(node, "argument"), child(node, "field")
-    target, name = value_of(_receiver(machine.operand(owner, scope), child(node, "operator"))), text_of(field)
+    sign = child(node, "operator")
+    target, name = value_of(_receiver(machine.operand(owner, scope), sign)), text_of(field)
     if isinstance(target, Unknown):
         return target
     if isinstance(target, Collection | Braces) and name in ("first", "second"):
         index = int(name == "second")
-        return Place(target.items, index, target.type.element(index)) if isinstance(target, Collection) else target
+        return Place(target.items, index, target.type.element(index) if isinstance(target, Collection) else AUTO)
     member = _member(target, name, scope, owner.type == "this") if isinstance(target, Instance) else None
-    if isinstance(member, Value | Place):
+    if isinstance(member, Value | Place) and sign.type != ".*" and not node.has_error:
         return member
     unknown = machine.unknown(f"`{name}` is not a known member", field)
-    native = target.native if isinstance(target, Instance) else target
-    if isinstance(native, Native):
-        # Most likely a call that is still being typed.
-        native.escape(unknown)
+    # A pointer to a member, or a call that is still being typed and has swallowed the next line.
+    machine.escape(target, unknown, node)
+    forget_surroundings(machine, unknown, node, scope)
     return unknown

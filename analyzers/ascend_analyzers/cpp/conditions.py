@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ascend_analyzers.cpp import numbers
 from ascend_analyzers.cpp.lexer import is_word
-from ascend_analyzers.cpp.literals import literal_text
+from ascend_analyzers.cpp.literals import character_code
 from ascend_analyzers.cpp.numbers import ALTERNATIVE_TOKENS, Typed
 from ascend_analyzers.cpp.syntax import parse_expression
 from ascend_analyzers.cpp.types import LONG, ULONG
@@ -22,7 +22,8 @@ def evaluate_condition(tokens: list[bytes], max_depth: int) -> bool | None:
 
 def _operand(token: bytes) -> bytes:
     if token.endswith(b"'"):
-        return b"%d" % ord(literal_text(token)[:1] or "\0")
+        code = character_code(token)
+        return token if code is None else b"(%d)" % code
     if not is_word(token):
         return token
     return ALTERNATIVE_TOKENS.get(token.decode(errors="replace"), "1" if token == b"true" else "0").encode()
@@ -32,7 +33,7 @@ def _evaluate(node: Node, depth: int) -> Typed | None:
     if depth == 0:
         return None
     if node.type == "number_literal":
-        return _widened(numbers.parse_literal((node.text or b"").decode()))
+        return _widened(numbers.parse_literal((node.text or b"").decode(), widest=True))
     parts = node.named_children
     first = _evaluate(parts[0], depth - 1) if parts else None
     if first is None or node.type == "parenthesized_expression":

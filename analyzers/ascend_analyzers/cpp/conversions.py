@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from ascend_analyzers.cpp import numbers
 from ascend_analyzers.cpp.machine import Call, Machine
-from ascend_analyzers.cpp.names import type_of_value
-from ascend_analyzers.cpp.scopes import ClassType, Instance
+from ascend_analyzers.cpp.names import resolve_type, type_of_descriptor, type_of_value
+from ascend_analyzers.cpp.scopes import ClassType, Instance, Scope
 from ascend_analyzers.cpp.stdlib.containers import insert_unique
-from ascend_analyzers.cpp.stdlib.ranges import elements_between
+from ascend_analyzers.cpp.stdlib.ranges import as_pointer, elements_between
 from ascend_analyzers.cpp.types import (
     AUTO,
     BOOL,
@@ -39,10 +39,14 @@ from ascend_analyzers.cpp.values import (
     boolean,
     first_unknown,
     integer_of,
+    truth_of,
     value_of,
 )
 
+_DEFAULT_COST = 4
 _IMMUTABLE = (Enum, Number, Text)
+# Any other type that we have not seen is taken for an alias of its initialiser's.
+_WRAPPERS = ("std::optional", "std::variant", "std::any", "std::bitset", "std::reference_wrapper")
 
 
 def copy(machine: Machine, value: Value, node: Node) -> Value:
@@ -57,7 +61,10 @@ def copy(machine: Machine, value: Value, node: Node) -> Value:
         fields = {key: Place([copy(machine, p.get(), node)], 0, p.type, p.constant) for key, p in value.fields.items()}
         machine.depth -= 1
         return Instance(value.type, fields, value.native and value.native.copy(), value.unseen_base)
-    return value.copy() if isinstance(value, Native) else value
+    if isinstance(value, Native):
+        machine.charge(value.weight, node)
+        return value.copy()
+    return value
 
 
 def convert(machine: Machine, value: Value, wanted: Type, node: Node) -> Value:
@@ -65,6 +72,8 @@ def convert(machine: Machine, value: Value, wanted: Type, node: Node) -> Value:
         return value
     if isinstance(value, Braces):
         return _from_braces(machine, value, wanted, node)
+    if isinstance(wanted, OpaqueType) and wanted.name.startswith(_WRAPPERS):
+        return machine.unknown(f"`{wanted.name}` is not modelled", node)
     if wanted is AUTO or isinstance(wanted, OpaqueType):
         return copy(machine, value, node)
     result: Value | None = None
@@ -80,8 +89,8 @@ def convert(machine: Machine, value: Value, wanted: Type, node: Node) -> Value:
         result = _filled(machine, value.items, wanted, node, value) if isinstance(value, Collection) else None
     elif is_object_of(value, wanted):
         native = value.native if isinstance(value, Instance) and isinstance(wanted, NativeType) else None
-        return copy(machine, native or value, node)
-    else:
+        return copy(machine, native or (value.seen_as(wanted) if isinstance(value, Instance) else value), node)
+    elif not isinstance(wanted, ClassType) or wanted.constructors or wanted.constructors_from:
         return construct(wanted, Call(machine, "", [value], node))
     return result or machine.unknown("a value does not have the type that is needed here", node)
 
@@ -89,7 +98,7 @@ def convert(machine: Machine, value: Value, wanted: Type, node: Node) -> Value:
 def is_object_of(value: Value, wanted: Type) -> bool:
     if isinstance(wanted, NativeType):
         return isinstance(value.native if isinstance(value, Instance) else value, wanted.instances)
-    return isinstance(value, Instance) and (value.type is wanted or wanted in value.type.ancestors())
+    return isinstance(value, Instance) and (value.type is wanted or wanted in value.type.ancestors)
 
 
 def bind_reference(machine: Machine, operand: Operand, wanted: Type, node: Node, *, constant: bool) -> Place:
@@ -98,9 +107,28 @@ def bind_reference(machine: Machine, operand: Operand, wanted: Type, node: Node,
     fits = wanted is AUTO or isinstance(wanted, OpaqueType) or is_object_of(value, wanted)
     if isinstance(value, Braces) or not (fits or not constant or type_of_value(value) == wanted):
         return Place([convert(machine, value, wanted, node)], 0, wanted, constant)
+    if isinstance(value, Instance) and (base := value.seen_as(wanted)) is not value:
+        return Place([base], 0, wanted, constant)
     if isinstance(operand, Place):
         return Place(operand.box, operand.index, operand.type, constant or operand.constant)
     return Place([value], 0, wanted, constant)
+
+
+def cast(machine: Machine, operand: Operand, descriptor: Node, scope: Scope) -> Operand:
+    value, spelt = value_of(operand), (descriptor.text or b"").rstrip()
+    target = value.place().get() if isinstance(value, Pointer) else value
+    if isinstance(target, Instance) and spelt.endswith((b"&", b"*")):
+        seen = target.seen_as(resolve_type(machine, descriptor.child_by_field_name("type"), scope))
+        if seen is not target:
+            return seen if value is target else Pointer([seen], 0)
+    if spelt.endswith(b"&") or spelt == b"void":
+        return operand
+    return convert(machine, value, type_of_descriptor(machine, descriptor, scope), descriptor)
+
+
+def decayed(value: Value) -> Value:
+    """An array as a pointer to its first element."""
+    return as_pointer(value) or value
 
 
 def construct(wanted: Type, call: Call) -> Value:
@@ -134,7 +162,7 @@ def _to_number(value: Value, wanted: NumberType) -> Value | None:
     if isinstance(value, Number) and value.type == wanted:
         return value
     if not isinstance(value, Number | Enum):
-        return boolean(value is not NULL) if wanted is BOOL else None
+        return boolean(truth) if wanted is BOOL and (truth := truth_of(value)) is not None else None
     if value.value is None:
         return Unknown(f"`{value.name}` has no known value", value.span) if isinstance(value, Enum) else None
     number = numbers.convert(value.value, wanted)
@@ -157,7 +185,7 @@ def _from_braces(machine: Machine, braces: Braces, wanted: Type, node: Node) -> 
     items = braces.items
     if wanted is AUTO:
         wanted = ContainerType(Container.VECTOR)
-    call = Call(machine, "", list(items), node)
+    call = Call(machine, "", braces.operands or list(items), node)
     if isinstance(wanted, ClassType) and not (len(items) == 1 and is_object_of(items[0], wanted)):
         if any(_takes_list(constructor.declarator) for constructor in wanted.constructors) and items:
             call.operands = [braces]
@@ -171,7 +199,11 @@ def _from_braces(machine: Machine, braces: Braces, wanted: Type, node: Node) -> 
             return _from_braces(machine, items[0], wanted, node)
     # An unknown name may be a whole list, or a macro for several elements.
     unknown = first_unknown(*items) if wanted.kind is not Container.TUPLE else None
-    return unknown or _filled(machine, items, wanted, node, braces)
+    result = unknown or _filled(machine, items, wanted, node, braces)
+    # Where inner braces are left out, not even the length is known.
+    if isinstance(result, Collection) and wanted.kind is Container.ARRAY:
+        return first_unknown(*result.items) or result
+    return result
 
 
 def _are_elements(items: list[Value], element: Type) -> bool:
@@ -227,6 +259,7 @@ def _filled(
         else convert(machine, item, wanted.element(index), node)
         for index, item in enumerate(items)
     ]
+    machine.charge(_DEFAULT_COST * (length - len(items)), node)
     converted += [construct(wanted.element(i), Call(machine, "", [], node)) for i in range(len(items), length)]
     machine.depth -= 1
     result = Collection(converted, wanted, origin.span if origin else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -20,14 +21,16 @@ from ascend_analyzers.cpp.names import (
     spelling,
     type_of_descriptor,
 )
+from ascend_analyzers.cpp.objects import obstacle_of
 from ascend_analyzers.cpp.scopes import ClassType, Deferred, Entity, Field, Function, Overloads, Scope, Template
 from ascend_analyzers.cpp.syntax import child_of_type
-from ascend_analyzers.cpp.types import EnumType
+from ascend_analyzers.cpp.types import EnumType, Type
 from ascend_analyzers.cpp.values import Enum, Place, integer_of
 from ascend_analyzers.cpp.variables import destructure, initialise, vexing_arguments
 
 CLASS_SPECIFIERS = ("class_specifier", "struct_specifier", "union_specifier")
 _CONTAINERS = ("translation_unit", "declaration_list", "field_declaration_list", "linkage_specification", "ERROR")
+_CALLEE = re.compile(rb"\b(\w+)\(")
 
 
 class Declarer:
@@ -36,6 +39,7 @@ class Declarer:
         # Statements at namespace scope, which only intrinsic macros produce.
         self.statements: list[tuple[Node, Scope]] = []
         self.classes: list[tuple[Node, Deferred]] = []
+        self._variables: list[tuple[Node, Scope, Deferred]] = []
 
     def declare(self, node: Node, scope: Scope, template: Node | None = None) -> None:
         machine, kind = self._machine, node.type
@@ -76,7 +80,7 @@ class Declarer:
         if kind in CLASS_SPECIFIERS and node.child_by_field_name("body"):
             name = node.child_by_field_name("name")
             part = parts_of(name)[-1] if name else Part(anonymous_name(node), node)
-            entry = self._enter(part, scope, template, lambda inner: self._class(node, part.name, inner))
+            entry = self._enter(part, scope, template, lambda inner: self._class(node, part.name, inner, scope))
             if entry and not scope.owner:
                 self.classes.append((node, entry))
         elif kind == "enum_specifier" and node.child_by_field_name("body"):
@@ -137,20 +141,38 @@ class Declarer:
             namespace = resolve(machine, parts, scope)
             scope.extras += [namespace] if isinstance(namespace, Scope) else []
         elif scope.owner and scope.owner.scope is scope:
-            scope.owner.inherits_constructors |= len(parts) > 1 and parts[-1].name == parts[-2].name
+            self._using_member(parts, scope.owner)
         elif spelling(parts) not in machine.library.names and parts[0].name != "std":
             scope.names[parts[-1].name] = Deferred(lambda: resolve(machine, parts, scope))
 
-    def _class(self, node: Node, name: str, scope: Scope) -> ClassType:
+    def _using_member(self, parts: list[Part], owner: ClassType) -> None:
+        name = parts[-1].name
+        if len(parts) > 1 and name == parts[-2].name:
+            base = resolve(self._machine, parts[:-1], owner.scope)
+            owner.constructors_from = next((b for b in owner.bases if b == base), next(iter(owner.bases), None))
+        elif isinstance(inherited := resolve(self._machine, parts, owner.scope), Overloads):
+            own = owner.scope.names.setdefault(name, Overloads(name))
+            if isinstance(own, Overloads):
+                own.functions += inherited.functions
+
+    def _class(self, node: Node, name: str, scope: Scope, home: Scope) -> ClassType:
         kind = ClassType(name, node, Scope(scope))
         kind.scope.owner, kind.scope.this = kind, None
+        if scope is home:
+            home.names[name] = kind  # a base may name the class, as in `D : B<D>`
         clause = child_of_type(node, "base_class_clause")
-        for base in clause.named_children if clause else ():
-            if base.type != "access_specifier":
-                kind.bases.append(resolve_type(self._machine, base, scope))
+        for specifier in clause.named_children if clause else ():
+            if specifier.type == "access_specifier":
+                continue
+            base = resolve_type(self._machine, specifier, scope)
+            lineage: set[Type] = {base, *(base.ancestors if isinstance(base, ClassType) else ())}
+            if kind not in lineage:
+                kind.bases.append(base)
+                kind.ancestors |= lineage
         kind.scope.extras = [base.scope for base in kind.bases if isinstance(base, ClassType)]
         kind.scope.names[name] = kind
         self.declare(child(node, "body"), kind.scope)
+        kind.obstacle = obstacle_of(kind)
         return kind
 
     def _enum(self, node: Node, scope: Scope) -> None:
@@ -197,7 +219,8 @@ class Declarer:
 
     def _is_vexing(self, function: Node, scope: Scope) -> bool:
         # Naming a parameter settles it, and spares looking up the types of every prototype in a header.
-        named = any(read_declarator(p.child_by_field_name("declarator")).name for p in parameters_of(function))
+        shapes = [read_declarator(p.child_by_field_name("declarator")) for p in parameters_of(function)]
+        named = any(shape.name and not shape.pointers for shape in shapes)  # `a * b` may be a product
         return not named and vexing_arguments(self._machine, function, scope, in_block=False) is not None
 
     def _global(self, node: Node, shape: Declarator, scope: Scope, template: Node | None, given: Node | None) -> None:
@@ -212,6 +235,9 @@ class Declarer:
                 return machine.unknown(f"`{text_of(pattern)}` is defined in another file", pattern)
             machine.enter(node)
             place = initialise(machine, node, shape, inner, arguments)
+            if not place.constant and template is None and pattern.type == "identifier":
+                inner.names[text_of(pattern)] = place
+                self._run_initialisers_that_use(pattern)
             machine.depth -= 1
             return place
 
@@ -223,6 +249,19 @@ class Declarer:
         repeats = bool(qualifiers) or (has_specifier(node, b"extern") and part.name in scope.names)
         if given or shape.function or not repeats:
             self._within(qualifiers, scope, template, lambda home, own: self._enter(part, home, own, compute))
+            if isinstance(entry := scope.names.get(part.name), Deferred):
+                self._variables.append((node, scope, entry))
+
+    def _run_initialisers_that_use(self, name: Node) -> None:
+        """They run before `OP_ADD` whether or not their own variables are used, and may fill this one."""
+        word = name.text or b""
+        self._machine.charge(len(self._variables), name)
+        for node, scope, entry in self._variables:
+            text = (node.text or b"") if node.start_byte > name.start_byte else b""
+            callees = [scope.lookup(callee.decode()) for callee in _CALLEE.findall(text)] if b"(" in text else []
+            bodies = [f.node.text or b"" for c in callees if isinstance(c, Overloads) for f in c.functions]
+            if any(word in code for code in (text, *bodies)):
+                entry.force()
 
     def _global_bindings(self, whole: Deferred, pattern: Node, scope: Scope) -> None:
         def member(name: str) -> Entity | None:
@@ -255,7 +294,7 @@ class Declarer:
         *qualifiers, part = parts_of(shape.name)
 
         def define(home: Scope, own_template: Node | None) -> None:
-            function = Function(node, shape.function, home, own_template)
+            function = Function(node, shape.function, home, own_template, specialises=part.arguments)
             function.is_virtual = has_specifier(node, b"virtual") or self._overrides(part.name, home)
             function.returns_reference, function.returns_pointer = shape.is_reference, bool(shape.pointers)
             if home.owner and part.name == home.owner.name:
@@ -296,4 +335,5 @@ def _add_overload(functions: list[Function], function: Function) -> None:
 def _signature(function: Function) -> list[str]:
     """The last word of each parameter's type, which is the same however the type is qualified."""
     types = (text_of(child(parameter, "type")) for parameter in parameters_of(function.declarator))
-    return ["".join(spelt.split()).rpartition("::")[2] for spelt in types]
+    specialised = [text_of(function.specialises)] if function.specialises else []
+    return ["".join(spelt.split()).rpartition("::")[2] for spelt in (*specialised, *types)]

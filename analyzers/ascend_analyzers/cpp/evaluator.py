@@ -16,7 +16,8 @@ from ascend_analyzers.cpp.declarations import CLASS_SPECIFIERS, Declarer
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.expressions import EXPRESSIONS
 from ascend_analyzers.cpp.machine import Call, Library, Machine, Misparsed, Signal
-from ascend_analyzers.cpp.recovery import Declaration, Fault, Parsed, parse_tolerantly
+from ascend_analyzers.cpp.recovery import Parsed, may_be_valid, parse_tolerantly
+from ascend_analyzers.cpp.scanner import Declaration, Fault
 from ascend_analyzers.cpp.scopes import ClassType, Instance, Scope
 from ascend_analyzers.cpp.statements import STATEMENTS
 from ascend_analyzers.cpp.syntax import first_error
@@ -26,11 +27,6 @@ from ascend_analyzers.cpp.values import Operand, Value
 
 Result = TypeVar("Result")
 
-# Valid code that tree-sitter gets wrong has templates, lambdas, packs or designators; so has code with unseen macros.
-_BEYOND_THE_GRAMMAR = re.compile(
-    rb"[<\[]|\.\.\.|[{,]\s*\.\w+\s*\{|\b(?<!::)(?!DT_|FORMAT_)_*[A-Z][A-Z0-9_]+\b\s*[\w(\"]"
-)
-_STRINGS = re.compile(rb'"[^"\n]*"')
 _MAX_REPARSES = 64
 
 
@@ -49,6 +45,7 @@ class Evaluator(Machine):
         self.declarer = Declarer(self)
         self._parsed = parsed
         self._damaged = [declaration for declaration, root in parsed.trees if declaration.faults or root.has_error]
+        self._reported: set[int] = set()
         self._damaged_starts = [declaration.start for declaration in self._damaged]
 
     def declare_all(self) -> None:
@@ -68,7 +65,7 @@ class Evaluator(Machine):
         """The problems of declarations that hold a word, whether or not they could be understood."""
         problems = []
         for declaration, root in self._parsed.trees:
-            if declaration in self._damaged and word in self.unit.text[declaration.start : declaration.end]:
+            if (declaration.faults or root.has_error) and word in self.unit.text[declaration.start : declaration.end]:
                 problems += self._problems_in(root, declaration)
         return problems
 
@@ -98,6 +95,9 @@ class Evaluator(Machine):
     def convert(self, value: Value, wanted: Type, node: Node) -> Value:
         return conversions.convert(self, value, wanted, node)
 
+    def construct(self, wanted: Type, call: Call) -> Value:
+        return conversions.construct(wanted, call)
+
     def instantiate(self, kind: ClassType, call: Call, designators: list[str] | None = None) -> Value:
         return objects.instantiate(kind, call, designators)
 
@@ -107,7 +107,12 @@ class Evaluator(Machine):
     def check_syntax(self, node: Node) -> None:
         index = bisect_right(self._damaged_starts, node.start_byte) - 1
         if index >= 0 and node.start_byte < self._damaged[index].end:
-            self.problems += [p for p in self._problems_in(node, self._damaged[index]) if p not in self.problems]
+            declaration = self._damaged[index]
+            if declaration.start not in self._reported and (problems := self._problems_in(node, declaration)):
+                self.problems += problems
+                # One mistake can make the parser stumble several times.
+                if declaration.faults or problems[0].certain:
+                    self._reported.add(declaration.start)
 
     def _problems_in(self, node: Node, declaration: Declaration) -> list[Problem]:
         if declaration.faults:
@@ -118,8 +123,7 @@ class Evaluator(Machine):
             error = next((member for member in child(node, "body").children if member.is_error), None)
         if error is None:
             return []
-        code = _STRINGS.sub(b'""', node.text or b"")
-        certain = node.type in ("expression_statement", "ERROR") and not _BEYOND_THE_GRAMMAR.search(code)
+        certain = node.type in ("expression_statement", "ERROR") and not may_be_valid(node.text or b"")
         if error.is_missing:
             start = len(self._parsed.text[: error.start_byte].rstrip())
             expected = f"`{error.type}`" if not error.is_named else "a name"

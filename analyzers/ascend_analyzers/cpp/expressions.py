@@ -9,11 +9,12 @@ from tree_sitter import Node
 from ascend_analyzers.cpp import numbers
 from ascend_analyzers.cpp.arguments import evaluate_arguments, evaluate_braces, pack_scopes
 from ascend_analyzers.cpp.calls import evaluate_call, evaluate_member
-from ascend_analyzers.cpp.conversions import construct, copy
+from ascend_analyzers.cpp.conversions import cast, construct
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.functions import invoke
+from ascend_analyzers.cpp.lambdas import evaluate_lambda
 from ascend_analyzers.cpp.lexer import IDENTIFIER
-from ascend_analyzers.cpp.literals import literal_text
+from ascend_analyzers.cpp.literals import character_code, literal_text
 from ascend_analyzers.cpp.machine import Call, Machine, Misparsed
 from ascend_analyzers.cpp.names import (
     parts_of,
@@ -21,15 +22,14 @@ from ascend_analyzers.cpp.names import (
     resolve_type,
     spelling,
     type_of_descriptor,
-    type_of_value,
-    type_or_value,
 )
 from ascend_analyzers.cpp.numbers import ALTERNATIVE_TOKENS
 from ascend_analyzers.cpp.operators import apply_binary, typed
-from ascend_analyzers.cpp.scopes import Function, Instance, Overloads, Scope
+from ascend_analyzers.cpp.scopes import Instance, Overloads, Scope
+from ascend_analyzers.cpp.sizes import evaluate_sizeof
 from ascend_analyzers.cpp.stdlib.containers import subscript
-from ascend_analyzers.cpp.syntax import child_of_type
-from ascend_analyzers.cpp.types import CHAR, INT, STRING, Container, EnumType, NumberType, Type
+from ascend_analyzers.cpp.syntax import child_of_type, is_untyped_braces
+from ascend_analyzers.cpp.types import CHAR, INT, Container
 from ascend_analyzers.cpp.unseen import not_declared
 from ascend_analyzers.cpp.values import (
     FALSE,
@@ -47,13 +47,12 @@ from ascend_analyzers.cpp.values import (
     Value,
     boolean,
     place_of,
-    size,
     truth_of,
     value_of,
 )
 
 Handler = Callable[[Machine, Node, Scope], Operand]
-_POINTER_BYTES = 8
+_BYTES_PER_ELEMENT = 16
 
 
 def _name(machine: Machine, node: Node, scope: Scope) -> Operand:
@@ -75,7 +74,9 @@ def _string(machine: Machine, node: Node, scope: Scope) -> Operand:
     pieces = node.named_children if node.type == "concatenated_string" else [node]
     if macro := next((piece for piece in pieces if not piece.type.endswith("string_literal")), None):
         return machine.unknown(not_declared(text_of(macro)), macro)
-    return Text("".join([literal_text(piece.text or b"") for piece in pieces]), machine.span(node))
+    machine.charge((node.end_byte - node.start_byte) // _BYTES_PER_ELEMENT, node)
+    text = "".join([literal_text(piece.text or b"") for piece in pieces])
+    return Text(text.partition("\0")[0], machine.span(node))
 
 
 def _suffixed_literal(machine: Machine, node: Node, scope: Scope) -> Operand:
@@ -85,7 +86,8 @@ def _suffixed_literal(machine: Machine, node: Node, scope: Scope) -> Operand:
 
 
 def _character(machine: Machine, node: Node, scope: Scope) -> Operand:
-    return Number(ord(literal_text(node.text or b"")[:1] or "\0"), CHAR)
+    code = character_code(node.text or b"")
+    return machine.unknown("this character is not understood", node) if code is None else Number(code, CHAR)
 
 
 def _last_of_sequence(machine: Machine, node: Node, scope: Scope) -> Operand:
@@ -182,7 +184,7 @@ def _conditional(machine: Machine, node: Node, scope: Scope) -> Operand:
     branches = child(node, "consequence"), child(node, "alternative")
     truth = truth_of(condition)
     if truth is not None:
-        return machine.operand(branches[not truth], scope)
+        return _in_common_type(machine, machine.operand(branches[not truth], scope), branches[truth], scope)
     cause = _not_understood(machine, node, condition)
     for branch in branches:
         with machine.speculating(cause):
@@ -193,9 +195,27 @@ def _conditional(machine: Machine, node: Node, scope: Scope) -> Operand:
     return cause
 
 
+def _in_common_type(machine: Machine, chosen: Operand, other: Node, scope: Scope) -> Operand:
+    """The branch that is not taken must not run, so its type is known only if it is a number or a name."""
+    value = value_of(chosen)
+    if isinstance(value, Number) and other.type in ("number_literal", "identifier", "qualified_identifier"):
+        rival = machine.evaluate(other, scope)
+        if isinstance(rival, Number) and rival.type != value.type:
+            return machine.convert(value, numbers.common_type(value.type, rival.type), other)
+    return chosen
+
+
+def _assignable(machine: Machine, node: Node, scope: Scope) -> Operand:
+    target = machine.operand(node, scope)
+    if isinstance(target, Number) and node.type == "subscript_expression":
+        cause = machine.unknown("a change to one character of a string is not followed", node)
+        machine.escape(machine.operand(child(node, "argument"), scope), cause, node)
+    return target
+
+
 def _assignment(machine: Machine, node: Node, scope: Scope) -> Operand:
     right = machine.operand(child(node, "right"), scope)
-    target = machine.operand(child(node, "left"), scope)
+    target = _assignable(machine, child(node, "left"), scope)
     place, symbol = place_of(target), _symbol(node)
     if symbol != "=":
         if isinstance(place.get(), Instance | Collection):
@@ -213,7 +233,7 @@ def _assignment(machine: Machine, node: Node, scope: Scope) -> Operand:
 
 def _update(machine: Machine, node: Node, scope: Scope) -> Operand:
     argument = child(node, "argument")
-    place = place_of(machine.operand(argument, scope))
+    place = place_of(_assignable(machine, argument, scope))
     before = place.get()
     after = apply_binary(_symbol(node)[0], before, Number(1, INT)) or _not_understood(machine, node)
     machine.store(place, after, node)
@@ -248,12 +268,12 @@ def _cast(machine: Machine, node: Node, scope: Scope) -> Operand:
         closing = child_of_type(node, ")")
         if closing and isinstance(resolve(machine, parts_of(specifier), scope), Value | Place):
             raise Misparsed(node.start_byte, closing.start_byte)
-    if (descriptor.text or b"").rstrip().endswith(b"&") or descriptor.text == b"void":
-        return machine.operand(operand, scope)
-    return machine.convert(machine.evaluate(operand, scope), type_of_descriptor(machine, descriptor, scope), node)
+    return cast(machine, machine.operand(operand, scope), descriptor, scope)
 
 
 def _typed_braces(machine: Machine, node: Node, scope: Scope) -> Operand:
+    if is_untyped_braces(node):
+        return machine.operand(child(node, "value"), scope)
     spelt = child(node, "type")
     resolver = type_of_descriptor if spelt.type == "type_descriptor" else resolve_type
     return machine.convert(machine.evaluate(child(node, "value"), scope), resolver(machine, spelt, scope), node)
@@ -269,68 +289,11 @@ def _new(machine: Machine, node: Node, scope: Scope) -> Operand:
     return Pointer([construct(wanted, Call(machine, "new", operands, node))], 0, wanted)
 
 
-def _sizeof(machine: Machine, node: Node, scope: Scope) -> Operand:
-    operand = node.child_by_field_name("type") or child(node, "value")
-    while operand.type == "parenthesized_expression" and operand.named_child_count == 1:
-        operand = operand.named_children[0]
-    subject: Value | Type
-    if operand.type == "type_descriptor":
-        subject = type_or_value(machine, operand, scope)
-    elif operand.type.endswith("identifier") and isinstance(kind := resolve(machine, parts_of(operand), scope), Type):
-        subject = kind
-    else:
-        subject = machine.evaluate(operand, scope)
-    if isinstance(subject, Pack):
-        return size(len(subject.items))
-    count = _bytes_of(subject)
-    return _not_understood(machine, node) if count is None else size(count)
-
-
-def _bytes_of(subject: Value | Type) -> int | None:
-    if isinstance(subject, Collection):
-        each = _bytes_of(subject.items[0]) if subject.items and subject.type.kind is Container.ARRAY else None
-        return each and each * len(subject.items)
-    if isinstance(subject, Instance):
-        # Padding is left out: this is only ever divided by itself, to count an array.
-        return sum(_bytes_of(place.get()) or _POINTER_BYTES for place in subject.fields.values())
-    kind = type_of_value(subject) if isinstance(subject, Value) else subject
-    if isinstance(kind, NumberType):
-        return max(1, kind.bits // 8)
-    return 4 if isinstance(kind, EnumType) else _POINTER_BYTES if kind is STRING else None
-
-
-def _lambda(machine: Machine, node: Node, scope: Scope) -> Operand:
-    captured = Scope(scope)
-    captures = child(node, "captures")
-    by_reference = set()
-    for capture in captures.named_children:
-        is_reference = capture.prev_sibling is not None and capture.prev_sibling.type == "&"
-        if capture.type == "lambda_capture_initializer":
-            operand = machine.operand(child(capture, "right"), scope)
-            keeps = (capture.text or b"").startswith(b"&")
-            held = place_of(operand) if keeps else Place([copy(machine, value_of(operand), node)])
-            captured.names[text_of(child(capture, "left"))] = held
-        elif capture.type == "identifier" and is_reference:
-            by_reference.add(text_of(capture))
-        elif capture.type == "identifier":
-            _capture_copy(machine, text_of(capture), captured, node)
-    default = child_of_type(captures, "lambda_default_capture")
-    if default and default.text == b"=":
-        used = {name.decode() for name in IDENTIFIER.findall(child(node, "body").text or b"")}
-        for name in sorted(used - by_reference - captured.names.keys()):
-            _capture_copy(machine, name, captured, node)
-    function = Function(node, node.child_by_field_name("declarator"), captured)
-    function.template_parameters = node.child_by_field_name("template_parameters")
-    return Overloads("lambda", [function])
-
-
-def _capture_copy(machine: Machine, name: str, captured: Scope, node: Node) -> None:
-    # Only local variables are captured, and only they are entered as plain places.
-    block = captured.parent
-    while block is not None and name not in block.names:
-        block = block.parent
-    if block is not None and isinstance(place := block.names[name], Place):
-        captured.names[name] = Place([copy(machine, place.get(), node)], 0, place.type, place.constant)
+def _statement_expression(machine: Machine, node: Node, scope: Scope) -> Operand:
+    cause = machine.unknown("the value of a block is not worked out", node)
+    if machine.execute(node, scope) is not None:
+        machine.doubt = machine.diverted = cause
+    return cause
 
 
 EXPRESSIONS: dict[str, Handler] = {
@@ -364,6 +327,7 @@ EXPRESSIONS: dict[str, Handler] = {
     "compound_literal_expression": _typed_braces,
     "new_expression": _new,
     "delete_expression": lambda machine, node, scope: VOID,
-    "sizeof_expression": _sizeof,
-    "lambda_expression": _lambda,
+    "sizeof_expression": evaluate_sizeof,
+    "lambda_expression": evaluate_lambda,
+    "compound_statement": _statement_expression,
 }

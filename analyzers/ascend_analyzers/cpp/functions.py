@@ -7,20 +7,22 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from ascend_analyzers.cpp.conversions import bind_reference, convert, is_object_of
+from ascend_analyzers.cpp.conversions import bind_reference, convert, decayed, is_object_of
 from ascend_analyzers.cpp.declarators import child, has_specifier, parameters_of, read_declarator, text_of
 from ascend_analyzers.cpp.machine import Call, Return
 from ascend_analyzers.cpp.names import (
     bind_template_parameters,
     derived_type,
+    identity,
     resolve_type,
+    template_arguments,
     template_parameter_name,
     type_of_descriptor,
     type_of_value,
 )
 from ascend_analyzers.cpp.scopes import ClassType, Function, Instance, Overloads, Scope
 from ascend_analyzers.cpp.syntax import child_of_type
-from ascend_analyzers.cpp.types import AUTO, STRING, ContainerType, EnumType, NumberType, OpaqueType, Type
+from ascend_analyzers.cpp.types import AUTO, DOUBLE, INT, STRING, ContainerType, EnumType, NumberType, OpaqueType, Type
 from ascend_analyzers.cpp.values import (
     NULL,
     VOID,
@@ -42,10 +44,12 @@ from ascend_analyzers.cpp.values import (
     value_of,
 )
 
-_EXACT, _GENERIC, _CONVERTIBLE, _UNFIT = 4, 3, 1, -100
+_EXACT, _GENERIC, _PROMOTED, _CONVERTIBLE, _UNFIT = 4, 3, 2, 1, -100
+_STEPS_PER_CALL = 12
 
 
-def invoke(callee: Value, call: Call, this: Instance | None = None) -> Operand:
+def invoke(callee: Value, call: Call, this: Instance | None = None, *, dispatch: bool = True) -> Operand:
+    """Without `dispatch`, as in `Base::f()`, no override is looked for."""
     if isinstance(callee, Pointer):
         callee = callee.place().get()
     if isinstance(callee, Instance) and isinstance(method := callee.type.scope.member("operator()"), Overloads):
@@ -55,8 +59,8 @@ def invoke(callee: Value, call: Call, this: Instance | None = None) -> Operand:
     if not isinstance(callee, Overloads):
         return call.give_up(callee.reason if isinstance(callee, Unknown) else f"`{call.name}` is not a function")
     function = choose_overload(callee.functions, call)
-    if function and function.is_virtual and this:
-        override = this.type.scope.member(callee.name)
+    if function and function.is_virtual and this and dispatch:
+        override = (this.whole or this).type.scope.member(callee.name)
         function = choose_overload(override.functions, call) if isinstance(override, Overloads) else function
     if function is None or function.body is None:
         problem = "no overload that fits" if function is None else "no body in the files that were found"
@@ -69,6 +73,10 @@ def invoke(callee: Value, call: Call, this: Instance | None = None) -> Operand:
 
 def choose_overload(functions: Sequence[Function], call: Call) -> Function | None:
     viable = [function for function in functions if _accepts_count(function, call)]
+    if call.template_arguments:
+        templates = [function for function in viable if function.template_parameters]
+        special = [function for function in templates if _is_specialised_for(function, call)]
+        viable = special or [function for function in templates if not function.specialises] or viable
     if len(viable) <= 1:
         return viable[0] if viable else None
     scores = [_score(function, call) for function in viable]
@@ -77,6 +85,11 @@ def choose_overload(functions: Sequence[Function], call: Call) -> Function | Non
     # Overloads that differ only in `const` do the same; a tie among templates is settled by rules we lack.
     undecided = first_unknown(*call.values) or any(function.template_parameters for function in defined)
     return None if len(defined) > 1 and undecided else defined[0]
+
+
+def _is_specialised_for(function: Function, call: Call) -> bool:
+    arguments = template_arguments(call.machine, function.specialises, function.scope)
+    return identity(arguments) == identity(call.template_arguments)
 
 
 def _accepts_count(function: Function, call: Call) -> bool:
@@ -114,8 +127,8 @@ def _fit(value: Value, wanted: Type) -> int:
     if isinstance(value, Braces):
         return _CONVERTIBLE if len(value.items) <= 1 or isinstance(wanted, ClassType) else _UNFIT
     if isinstance(wanted, NumberType) and isinstance(value, Number | Enum):
-        same_kind = wanted.real == (isinstance(value, Number) and value.type.real) and wanted.bits > 1
-        return _CONVERTIBLE + same_kind
+        own = value.type if isinstance(value, Number) else INT
+        return _PROMOTED if wanted == (DOUBLE if own.real else INT if own.bits < INT.bits else own) else _CONVERTIBLE
     if isinstance(wanted, ClassType | NativeType):
         return _UNFIT if isinstance(value, Native) else 0
     return _CONVERTIBLE if wanted is STRING and value is NULL else _UNFIT
@@ -128,6 +141,7 @@ def run_function(
     machine = call.machine
     if machine.doubt and any(active is function for active, _ in machine.calls):
         return machine.doubt  # without a known condition, recursion would never end
+    machine.steps += _STEPS_PER_CALL
     scope = Scope(function.scope)
     if this and function.node.type != "lambda_expression" and function.scope.owner:
         scope.this = this
@@ -153,13 +167,13 @@ def _returned(function: Function, operand: Operand, call: Call, scope: Scope) ->
     trailing = child_of_type(function.declarator, "trailing_return_type") if function.declarator else None
     if trailing:
         descriptor = trailing.named_children[0]
-        if (descriptor.text or b"").endswith(b"&"):
+        if (descriptor.text or b"").endswith((b"&", b"decltype(auto)")):
             return operand
         wanted = AUTO if b"decltype" in (descriptor.text or b"") else type_of_descriptor(machine, descriptor, scope)
-    elif function.returns_reference:
+    elif function.returns_reference or text_of(child(function.node, "type")) == "decltype(auto)":
         return operand
     elif function.returns_pointer:
-        return value_of(operand)
+        return decayed(value_of(operand))
     else:
         wanted = resolve_type(machine, function.node.child_by_field_name("type"), scope)
     return convert(machine, value_of(operand), wanted, call.node)
@@ -194,11 +208,12 @@ def _bind_parameters(function: Function, call: Call, scope: Scope) -> None:
             machine, resolve_type(machine, parameter.child_by_field_name("type"), scope), shape, scope
         )
         constant = has_specifier(parameter, b"const")
-        if shape.is_reference or (shape.pointers and isinstance(value_of(operand), Collection)):
+        if shape.is_reference:
             scope.names[name] = bind_reference(machine, operand, wanted, call.node, constant=constant)
         else:
-            value = convert(machine, value_of(operand), wanted, call.node)
-            scope.names[name] = Place([value], 0, wanted, constant)
+            value = decayed(value_of(operand)) if shape.pointers else value_of(operand)
+            value = convert(machine, value, wanted, call.node)
+            scope.names[name] = Place([value], 0, wanted, constant and not shape.pointers)
 
 
 def _bind_template(template: Node, parameters: list[Node], call: Call, scope: Scope) -> None:

@@ -7,7 +7,7 @@ import re
 RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 STRING = rb'"[^"\\\n]*(?:\\(?:\r\n|(?s:.))[^"\\\n]*)*"'
 # After a digit an apostrophe is a separator, as in 1'000.
-CHARACTER = rb"'(?<![0-9A-Fa-f]')(?:[^'\\\n]|\\.){1,10}'"
+CHARACTER = rb"'(?:(?<![0-9A-Fa-f]')|(?<=u8'))(?:[^'\\\n]|\\.){1,10}'"
 LITERAL = b"|".join((RAW_STRING, STRING, CHARACTER))
 IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
 TOKEN = re.compile(

@@ -9,14 +9,24 @@ _SIMPLE = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"a": b"\a", b"b": b"\b", b"f"
 
 
 def literal_text(token: bytes) -> str:
-    """The content of a quoted token, with any prefix such as `u8` or `R`."""
+    """The content of a quoted token, which may have a prefix such as `u8` or `R`."""
+    return _content(token).decode("utf-8", "replace")
+
+
+def character_code(token: bytes) -> int | None:
+    """None unless the literal is one `char`."""
+    content = _content(token)
+    return int.from_bytes(content, "big", signed=True) if len(content) == 1 else None
+
+
+def _content(token: bytes) -> bytes:
     quote = token.find(token[-1:])
     content = token[quote + 1 : -1]
     if token[:quote].endswith(b"R"):
         content = content[content.find(b"(") + 1 : content.rfind(b")")]
     elif b"\\" in content:
         content = _ESCAPE.sub(_unescape, content)
-    return content.decode("utf-8", "replace")
+    return content
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:

@@ -135,7 +135,7 @@ class Machine(ABC):
         # Why the running function might have jumped away already.
         self.diverted: Unknown | None = None
         self.calls: list[tuple[Function, Node]] = []
-        self.static_locals: dict[int, Place] = {}
+        self.static_locals: dict[object, Place] = {}
         self._escaping: set[int] = set()
 
     @abstractmethod
@@ -147,6 +147,10 @@ class Machine(ABC):
     @abstractmethod
     def convert(self, value: Value, wanted: Type, node: Node) -> Value:
         """A copy of the value, as the wanted type."""
+
+    @abstractmethod
+    def construct(self, wanted: Type, call: Call) -> Value:
+        """`T(arguments)`."""
 
     @abstractmethod
     def instantiate(self, kind: ClassType, call: Call, designators: list[str] | None = None) -> Value: ...
@@ -206,8 +210,14 @@ class Machine(ABC):
     def store(self, place: Place, value: Value, node: Node) -> None:
         if self.doubt:
             self.escape(place, self.doubt, node)
-        else:
-            place.set(self.convert(value, place.type, node))
+            return
+        old, new = place.get(), self.convert(value, place.type, node)
+        if isinstance(old, Collection) and isinstance(new, Collection) and old.type == place.type:
+            # References to the elements stay valid.
+            old.items[:], new.items = new.items, old.items
+        elif isinstance(old, Native):
+            old.overwrite(self.unknown("assigning to this object is not followed", node))
+        place.set(new)
 
     def escape(self, operand: Operand, cause: Unknown, node: Node) -> None:
         """Forget what is known of anything that can be changed through an operand."""

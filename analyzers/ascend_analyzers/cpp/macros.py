@@ -13,6 +13,7 @@ from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.lexer import TOKEN
 
 _BYTES_PER_TOKEN = 16
+_HIDDEN_PER_TOKEN = 32
 
 
 class Token(NamedTuple):
@@ -24,11 +25,11 @@ class Token(NamedTuple):
     hidden: frozenset[bytes] = frozenset()
 
 
-def tokens_of(text: bytes, start: int, end: int, path: str | None, context: int) -> Iterator[Token]:
+def tokens_of(text: bytes | bytearray, start: int, end: int, path: str | None, context: int) -> Iterator[Token]:
     previous_end = start
     for match in TOKEN.finditer(text, start, end):
         written = None if path is None else Span(path, *match.span())
-        yield Token(match[0], written, context, match.start() > previous_end)
+        yield Token(bytes(match[0]), written, context, match.start() > previous_end)
         previous_end = match.end()
 
 
@@ -128,7 +129,7 @@ class Expander:
                 return
             arguments, hidden = given, hidden & taken[-1].hidden
         replacement = self._substitute(macro, macro.body, arguments, next(self.contexts))
-        self._charge(1 + len(replacement))
+        self._charge(1 + len(replacement) + len(hidden) // _HIDDEN_PER_TOKEN)
         hidden |= {token.text}
         for index in range(len(replacement) - 1, -1, -1):
             text, written, context, follows_space, own = replacement[index]

@@ -91,6 +91,9 @@ def _declared(machine: Machine, parts: Sequence[Part], scope: Scope) -> Entity |
                 entity = kind
         else:
             entity = member_of(machine, entity, part.name, part.node)
+        if part.arguments and isinstance(entity, ClassType) and entity.scope.parent:
+            # Inside a template its own name means the instance, unless arguments follow.
+            entity = entity.scope.parent.lookup(part.name)
         if isinstance(entity, Template):
             entity = instantiate_template(machine, entity, template_arguments(machine, part.arguments, scope))
         if entity is None:
@@ -165,11 +168,11 @@ def template_parameter_name(parameter: Node) -> str:
 
 
 def instantiate_template(machine: Machine, template: Template, arguments: list[Entity | None]) -> Entity | None:
-    key = _identity(arguments)
+    key = identity(arguments)
     for pattern, specialisation in template.specialisations:
         if specialisation.parameters.named_child_count:
             return None  # choosing among partial specialisations is beyond us
-        if _identity(template_arguments(machine, pattern, specialisation.scope)) == key:
+        if identity(template_arguments(machine, pattern, specialisation.scope)) == key:
             return instantiate_template(machine, specialisation, [])
 
     def instantiate() -> Entity | None:
@@ -186,7 +189,7 @@ def instantiate_template(machine: Machine, template: Template, arguments: list[E
     return template.instances.setdefault(key, Deferred(instantiate)).force()
 
 
-def _identity(arguments: Sequence[Entity | None]) -> tuple[object, ...]:
+def identity(arguments: Sequence[Entity | None]) -> tuple[object, ...]:
     return tuple(
         item.value if isinstance(item, Number | Enum | Text) else item if isinstance(item, Type) else object()
         for item in arguments

@@ -34,10 +34,13 @@ ALTERNATIVE_TOKENS = {
     "bitor": "|",
     "xor": "^",
     "compl": "~",
+    "and_eq": "&=",
+    "or_eq": "|=",
+    "xor_eq": "^=",
 }
 
 
-def parse_literal(text: str) -> Typed | None:
+def parse_literal(text: str, *, widest: bool = False) -> Typed | None:
     """tree-sitter counts a leading sign as part of the literal."""
     text = text.replace("'", "").lower()
     if integer := _INTEGER.fullmatch(text):
@@ -47,7 +50,7 @@ def parse_literal(text: str) -> Typed | None:
             candidates = [UINT, ULONG]
         else:
             candidates = [INT, UINT, LONG, ULONG] if digits[0] == "0" else [INT, LONG, ULONG]
-        wide = bool(suffix.strip("u"))
+        wide = widest or bool(suffix.strip("u"))
         kind = next((t for t in candidates if value <= t.maximum and (t.bits == 64 or not wide)), None)
         return (_wrap(-value if sign == "-" else value, kind), kind) if kind else None
     kind = FLOAT if text.endswith("f") else DOUBLE

@@ -8,18 +8,42 @@ from tree_sitter import Node
 
 from ascend_analyzers.cpp.arguments import evaluate_arguments
 from ascend_analyzers.cpp.conversions import copy, is_object_of
-from ascend_analyzers.cpp.declarators import has_specifier, read_declarator
+from ascend_analyzers.cpp.declarators import child, has_specifier, parameters_of, read_declarator, text_of
 from ascend_analyzers.cpp.functions import choose_overload, run_function
 from ascend_analyzers.cpp.machine import Call, Machine
 from ascend_analyzers.cpp.names import derived_type, parts_of, resolve, resolve_type
-from ascend_analyzers.cpp.scopes import ClassType, Field, Instance, Scope
+from ascend_analyzers.cpp.scopes import ClassType, Field, Function, Instance, Overloads, Scope
 from ascend_analyzers.cpp.syntax import child_of_type
 from ascend_analyzers.cpp.types import OpaqueType, Type
-from ascend_analyzers.cpp.values import Native, NativeType, Operand, Place, Value
+from ascend_analyzers.cpp.values import Native, NativeType, Operand, Place, Unknown, Value, value_of
 from ascend_analyzers.cpp.variables import hold, initialise
 
 
+def obstacle_of(kind: ClassType) -> str | None:
+    """Objects are copied field by field and never destroyed, which is wrong for some classes."""
+    if kind.node.type == "union_specifier":
+        return "overlapping fields"
+    if any(child_of_type(field.declaration, "bitfield_clause") for field in kind.fields):
+        return "a bit field"
+    special = [function for function in kind.constructors if _takes_only(function, kind.name)]
+    for name in ("operator=", f"~{kind.name}"):
+        overloads = kind.scope.names.get(name)
+        special += overloads.functions if isinstance(overloads, Overloads) else []
+    return "its own copying or destruction" if any(map(_does_something, special)) else None
+
+
+def _does_something(function: Function) -> bool:
+    has_statements = function.body is not None and function.body.named_child_count > 0
+    return has_statements or child_of_type(function.node, "field_initializer_list") is not None
+
+
+def _takes_only(function: Function, type_name: str) -> bool:
+    return [text_of(child(parameter, "type")) for parameter in parameters_of(function.declarator)] == [type_name]
+
+
 def instantiate(kind: ClassType, call: Call, designators: list[str] | None = None) -> Value:
+    if kind.obstacle:
+        return call.give_up(f"`{kind.name}` has {kind.obstacle}, which is not modelled")
     instance = Instance(kind)
     construct_in_place(kind, instance, call, designators)
     return instance
@@ -35,11 +59,11 @@ def construct_in_place(kind: ClassType, instance: Instance, call: Call, designat
     if constructor and (constructor.body or child_of_type(constructor.node, "default_method_clause")):
         initialisers = child_of_type(constructor.node, "field_initializer_list")
         run_function(constructor, call, instance, lambda inner: _initialise(kind, instance, call, initialisers, inner))
-    elif constructor is None and kind.inherits_constructors:
-        for index, base in enumerate(kind.bases):
-            _construct_base(base, instance, call if index == 0 else call.with_operands())
+    elif constructor is None and kind.constructors_from:
+        for base in kind.bases:
+            _construct_base(base, instance, call if base == kind.constructors_from else call.with_operands())
         _initialise_fields(machine, kind, instance, {}, scope)
-    elif kind.constructors or (call.operands and kind.bases and not kind.fields):
+    elif kind.constructors or (call.operands and kind.bases):
         _initialise(kind, instance, call, None, scope)
         cause = call.give_up(f"no constructor of `{kind.name}` that fits has a body in the files that were found")
         machine.escape(instance, cause, call.node)
@@ -106,14 +130,18 @@ def _initialise_fields(
     instance.type = kind
     class_scope = Scope(kind.scope)
     class_scope.this = instance
+    misaligned = None
     for field in kind.fields:
-        source = given.get(field.name)
+        source = misaligned or given.get(field.name)
         if source is None or isinstance(source, Node):
             shape, where = read_declarator(field.declarator), scope if source else class_scope
             machine.check_syntax(field.declaration)
             instance.fields[field] = initialise(machine, field.declaration, shape, where, source or field.initialiser)
         else:
             instance.fields[field] = _aggregate_member(machine, field, source, class_scope)
+            member = instance.fields[field].get()
+            if isinstance(member, Unknown) and not isinstance(value_of(source), Unknown):
+                misaligned = member  # its braces were left out, so it took some of the values that follow
 
 
 def _aggregate_member(machine: Machine, field: Field, operand: Operand, scope: Scope) -> Place:

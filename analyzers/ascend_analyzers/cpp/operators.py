@@ -13,9 +13,11 @@ from ascend_analyzers.cpp.values import (
     Pointer,
     Text,
     Unknown,
+    UnknownSize,
     Value,
     boolean,
     integer_of,
+    size,
 )
 
 
@@ -41,6 +43,8 @@ def apply_binary(symbol: str, left: Value, right: Value) -> Value | None:
     if first and second:
         result = numbers.binary(symbol, first, second)
         return Number(*result) if result else None
+    if symbol == "/" and isinstance(left, UnknownSize) and isinstance(right, UnknownSize) and left.unit == right.unit:
+        return size(left.count // right.count)
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         return left if isinstance(left, Unknown) else right
     if symbol in ("==", "!=") and NULL in (left, right):

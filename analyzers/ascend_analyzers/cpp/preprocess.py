@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -12,15 +13,17 @@ from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.conditions import evaluate_condition
-from ascend_analyzers.cpp.lexer import IDENTIFIER, LITERAL, RAW_STRING, blank_comments
+from ascend_analyzers.cpp.lexer import IDENTIFIER, LITERAL, blank_comments
 from ascend_analyzers.cpp.macros import Expander, Macro, Token, tokens_of
 from ascend_analyzers.cpp.unit import Include, Segment, Unit
 
 _DIRECTIVE = re.compile(rb"#[ \t]*(\w*)((?:[^\n\\]+|\\\r?\n|\\)*)")
 _DEFINITION = re.compile(rb"(?:\s|\\\r?\n)*([A-Za-z_]\w*)(?:\(([^)]*)\))?")
 _HEADER_NAME = re.compile(rb'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
-_RAW_STRING = re.compile(RAW_STRING)
-_WORD_OR_LITERAL = re.compile(rb"(?P<word>[A-Za-z_]\w*)(?![\w\"])|\d[\w.']*|" + LITERAL)
+_LITERAL = re.compile(LITERAL)
+_WORD_OR_LITERAL = re.compile(rb"(?:u8|[uUL])?(?:%s)|(?P<word>[A-Za-z_]\w*)|\d[\w.']*" % LITERAL)
+# Attributes and pragmas change no value, and tree-sitter trips over them.
+_PREDEFINED = {"__cplusplus": "201703L", "__attribute__(...)": "", "_Pragma(text)": ""}
 _FEW_MACROS = 12
 _BYTES_PER_INCLUDE = 256
 
@@ -45,7 +48,7 @@ class Preprocessor:
         self._search = search
         self._macros: dict[bytes, Macro] = {}
         self._protected: Collection[bytes] = ()
-        for head, body in {"__cplusplus": "201703L", **project.settings.defines, **intrinsics}.items():
+        for head, body in {**_PREDEFINED, **project.settings.defines, **intrinsics}.items():
             text = f"{head} {body}".encode()
             self._define(text, 0, len(text), None)
         self._protected = {head.partition("(")[0].encode() for head in intrinsics}
@@ -82,14 +85,14 @@ class Preprocessor:
                 self._conditional(directive, span, conditionals)
             elif active and directive[1] in (b"define", b"undef", b"include", b"pragma"):
                 # Only these end a run of text, so a conditional may sit inside a macro call's arguments.
-                self._flush(bytes(kept[flushed:start]), flushed, source.path, context)
+                self._flush(kept, flushed, start, source.path, context)
                 flushed = start
                 self._act(directive, span)
         if conditionals:
             self._unit.faults.append((conditionals[-1].span, "this conditional has no `#endif`"))
             if not conditionals[-1].active:
                 kept[previous_end:] = b" " * (len(kept) - previous_end)
-        self._flush(bytes(kept[flushed:]), flushed, source.path, context)
+        self._flush(kept, flushed, len(kept), source.path, context)
         self._emit(b"\n", Segment(Span(source.path, len(text), len(text)), context, False, None, self._anchor))
         self._stack.pop()
 
@@ -202,9 +205,9 @@ class Preprocessor:
             cause = "the included files add up to too many bytes"
             raise LimitExceeded("file-size", self._limits.file_size, cause, self._anchor)
 
-    def _flush(self, text: bytes, base: int, path: str, context: int) -> None:
-        """Emit a run of a file's text, which starts at offset `base`, with its macros expanded."""
-        copied = 0
+    def _flush(self, whole: bytearray, base: int, limit: int, path: str, context: int) -> None:
+        """Emit a run of a file's text with its macros expanded."""
+        text, copied = bytes(whole[base:limit]), 0
 
         def copy(end: int) -> None:
             written = Span(path, base + copied, base + end)
@@ -212,13 +215,12 @@ class Preprocessor:
 
         position = self._first_macro_use(text)
         if position is not None:
-            padded = bytes(base) + text
             while word := _WORD_OR_LITERAL.search(text, position):
                 position = word.end()
                 if word["word"] not in self._macros:
                     continue
                 copy(word.start())
-                tokens = tokens_of(padded, base + word.start(), len(padded), path, context)
+                tokens = tokens_of(whole, base + word.start(), limit, path, context)
                 expansion, last = self._expander.expand_call(tokens)
                 assert last.written is not None
                 copied = position = word.start() + len(text[word.start() : last.written.end - base].rstrip())
@@ -253,12 +255,13 @@ class Preprocessor:
 
 
 def _directives(text: bytes) -> Iterator[re.Match[bytes]]:
-    raw_strings = [match.span() for match in _RAW_STRING.finditer(text) if match[0].endswith(b'"')]
+    literals = _LITERAL.finditer(text) if b'R"' in text else ()
+    raw_string_bounds = [bound for m in literals if m[0][:1] + m[0][-1:] == b'R"' for bound in m.span()]
     position = 0
     while (sign := text.find(b"#", position)) >= 0:
         directive = _DIRECTIVE.match(text, sign)
         assert directive is not None
         position = directive.end()
         starts_line = not text[text.rfind(b"\n", 0, sign) + 1 : sign].strip()
-        if starts_line and not any(start < sign < end for start, end in raw_strings):
+        if starts_line and bisect_right(raw_string_bounds, sign) % 2 == 0:
             yield directive

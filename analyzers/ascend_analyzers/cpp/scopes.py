@@ -9,7 +9,7 @@ from typing import Union
 from tree_sitter import Node
 
 from ascend_analyzers.cpp.types import Type
-from ascend_analyzers.cpp.values import Native, Place, Unknown, Value
+from ascend_analyzers.cpp.values import Invocable, Native, Place, Unknown, Value
 
 Entity = Union[Value, Place, Type, "Scope", "Field", "Template"]
 
@@ -79,6 +79,8 @@ class Function:
     template_parameters: Node | None = None
     # The declaration whose default arguments a separate definition uses.
     prototype: Node | None = None
+    # The arguments of an explicit specialisation, as in `f<int>`.
+    specialises: Node | None = None
     is_virtual: bool = False
     returns_reference: bool = False
     returns_pointer: bool = False
@@ -89,7 +91,7 @@ class Function:
 
 
 @dataclass(eq=False)
-class Overloads(Value):
+class Overloads(Invocable):
     """The functions of one name, or a lambda."""
 
     name: str
@@ -112,13 +114,10 @@ class ClassType(Type):
     bases: list[Type] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     constructors: list[Function] = field(default_factory=list)
-    inherits_constructors: bool = False
-
-    def ancestors(self) -> list[Type]:
-        found: dict[Type, None] = dict.fromkeys(self.bases)
-        for base in self.bases:
-            found |= dict.fromkeys(base.ancestors() if isinstance(base, ClassType) else ())
-        return list(found)
+    ancestors: set[Type] = field(default_factory=set)
+    constructors_from: Type | None = None
+    # What the class has that we do not model, such as "a bit field".
+    obstacle: str | None = None
 
 
 @dataclass(eq=False)
@@ -143,3 +142,10 @@ class Instance(Value):
     native: Native | None = None
     # Set if a base class is one that we have not seen.
     unseen_base: Unknown | None = None
+    # Set if this is another object seen as one of its bases or derived classes.
+    whole: Instance | None = None
+
+    def seen_as(self, kind: Type) -> Instance:
+        if kind is self.type or not isinstance(kind, ClassType):
+            return self
+        return Instance(kind, self.fields, self.native, self.unseen_base, self.whole or self)

@@ -9,8 +9,9 @@ from tree_sitter import Node
 from ascend_analyzers.cpp.declarations import Declarer
 from ascend_analyzers.cpp.declarators import child, has_specifier, read_declarator, text_of
 from ascend_analyzers.cpp.machine import Jump, Machine, Return, Signal, Thrown
-from ascend_analyzers.cpp.names import derived_type, resolve_type
+from ascend_analyzers.cpp.names import derived_type, identity, resolve_type, template_parameter_name
 from ascend_analyzers.cpp.scopes import Scope
+from ascend_analyzers.cpp.stdlib.ranges import has_known_order
 from ascend_analyzers.cpp.unseen import run_unseen_macro
 from ascend_analyzers.cpp.values import (
     TRUE,
@@ -23,10 +24,12 @@ from ascend_analyzers.cpp.values import (
     Value,
     integer_of,
     truth_of,
+    value_of,
 )
 from ascend_analyzers.cpp.variables import destructure, hold, initialise, vexing_arguments
 
 Handler = Callable[[Machine, Node, Scope], Signal]
+_STEPS_PER_VARIABLE = 6
 
 
 def _run_all(machine: Machine, statements: Iterable[Node], scope: Scope) -> Signal:
@@ -67,15 +70,22 @@ def _declare_variables(machine: Machine, node: Node, scope: Scope) -> Place | No
         initialiser = shape.initialiser or node.child_by_field_name("value")
         if shape.function:
             initialiser = vexing_arguments(machine, shape.function, scope, in_block=True)
+        machine.steps += _STEPS_PER_VARIABLE
         if shape.name is None or (shape.function and initialiser is None):
             continue
-        is_static = has_specifier(node, b"static") and not has_specifier(node, b"const", b"constexpr")
-        place = machine.static_locals.get(declarator.id) if is_static else None
-        place = place or initialise(machine, node, shape, scope, initialiser)
-        if is_static:
-            machine.static_locals[declarator.id] = place
+        key = _static_key(machine, declarator, scope) if has_specifier(node, b"static") else None
+        place = machine.static_locals.get(key) or initialise(machine, node, shape, scope, initialiser)
+        if key:
+            machine.static_locals[key] = place
         _bind(machine, shape.name, place, scope)
     return place
+
+
+def _static_key(machine: Machine, declarator: Node, scope: Scope) -> object:
+    """Each instance of a template has its own statics."""
+    template = machine.calls[-1][0].template_parameters if machine.calls else None
+    parameters = template.named_children if template else []
+    return declarator.id, scope.owner, identity([scope.lookup(template_parameter_name(p)) for p in parameters])
 
 
 def _bind(machine: Machine, name: Node, place: Place, scope: Scope) -> None:
@@ -141,6 +151,7 @@ def _loop(machine: Machine, node: Node, scope: Scope) -> Signal:
     while True:
         condition = TRUE if skips_test else _condition(machine, test, scope)
         skips_test = False
+        machine.steps += 1
         truth = truth_of(condition)
         if truth is None:
             cause = condition if isinstance(condition, Unknown) else machine.unknown("this loop is not known", node)
@@ -167,7 +178,8 @@ def _range_loop(machine: Machine, node: Node, scope: Scope) -> Signal:
         machine.execute(initialiser, scope)
     shape = read_declarator(node.child_by_field_name("declarator"))
     wanted = derived_type(machine, resolve_type(machine, node.child_by_field_name("type"), scope), shape, scope)
-    sequence, body = machine.evaluate(child(node, "right"), scope), child(node, "body")
+    ranged, body = machine.operand(child(node, "right"), scope), child(node, "body")
+    sequence = value_of(ranged)
     constant = has_specifier(node, b"const")
 
     def scope_for(element: Operand) -> Scope:
@@ -176,8 +188,10 @@ def _range_loop(machine: Machine, node: Node, scope: Scope) -> Signal:
             _bind(machine, shape.name, hold(machine, element, wanted, shape, shape.name, constant=constant), inner)
         return inner
 
-    if not isinstance(sequence, Collection | Braces):
+    if not isinstance(sequence, Collection | Braces) or not has_known_order(sequence):
         cause = sequence if isinstance(sequence, Unknown) else machine.unknown("this range is not known", node)
+        if shape.is_reference and not constant:
+            machine.escape(ranged, cause, node)
         _speculate(machine, cause, node, scope_for(cause), [body], [body])
         return None
     for index in range(len(sequence.items)):

@@ -37,11 +37,19 @@ def child_of_type(node: Node, *types: str) -> Node | None:
     return next((child for child in node.children if child.type in types), None)
 
 
+def is_untyped_braces(node: Node) -> bool:
+    """The grammar lacks `= {}` as a default argument, and makes up a missing type before the braces."""
+    parent = node.parent if node.type == "compound_literal_expression" else None
+    return parent is not None and parent.type == "optional_parameter_declaration" and node.children[0].is_missing
+
+
 def first_error(node: Node) -> Node | None:
     """The first error in a construct itself. Blocks inside it answer for their own, if they are ever run."""
     pending = [node]
     while pending:
         current = pending.pop()
+        if is_untyped_braces(current):
+            continue
         if current.is_error or current.is_missing:
             return current
         pending += [

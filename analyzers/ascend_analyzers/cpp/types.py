@@ -52,6 +52,10 @@ class ContainerType(Type):
     size: int | None = None
     sorted: bool = False
 
+    @property
+    def is_hashed(self) -> bool:
+        return self.kind in (Container.SET, Container.MAP) and not self.sorted
+
     def element(self, index: int = 0) -> Type:
         if self.kind is Container.MAP:
             return ContainerType(Container.TUPLE, self.arguments[:2])

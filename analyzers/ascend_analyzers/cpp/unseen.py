@@ -30,13 +30,16 @@ def call_unseen(call: Call, scope: Scope) -> Unknown:
 
 def run_unseen_macro(machine: Machine, cause: Unknown, name: Node, scope: Scope) -> None:
     """A macro can reach `this` and every local variable without being given them."""
-    if not MACRO_LIKE.fullmatch(text_of(name).encode()):
-        return
+    if MACRO_LIKE.fullmatch(text_of(name).encode()):
+        forget_surroundings(machine, cause, name, scope)
+
+
+def forget_surroundings(machine: Machine, cause: Unknown, node: Node, scope: Scope) -> None:
     if scope.this:
-        machine.escape(scope.this, cause, name)
+        machine.escape(scope.this, cause, node)
     block: Scope | None = scope
     while block is not None:
         for entity in list(block.names.values()):
             if isinstance(entity, Place):
-                machine.escape(entity, cause, name)
+                machine.escape(entity, cause, node)
         block = block.parent

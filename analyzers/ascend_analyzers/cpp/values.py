@@ -27,6 +27,14 @@ class Unknown(Value):
 
 
 @dataclass(slots=True)
+class UnknownSize(Unknown):
+    """`sizeof` of `count` objects whose layout we do not know. Dividing two of these still counts an array."""
+
+    unit: Type = AUTO
+    count: int = 1
+
+
+@dataclass(slots=True)
 class Number(Value):
     value: int | float
     type: NumberType
@@ -62,6 +70,8 @@ class Braces(Value):
     items: list[Value]
     span: Span | None = None
     fields: list[str] | None = None
+    # The items as lvalues, for a class that takes them by reference.
+    operands: list[Operand] | None = None
 
 
 @dataclass(slots=True)
@@ -116,8 +126,12 @@ class Pack(Value):
     items: list[Operand]
 
 
+class Invocable(Value):
+    __slots__ = ()
+
+
 @dataclass(slots=True)
-class Builtin(Value):
+class Builtin(Invocable):
     """A function that is implemented in Python."""
 
     run: Callable[[Call], Operand]
@@ -139,6 +153,15 @@ class Native(Value, ABC):
     @abstractmethod
     def escape(self, cause: Unknown) -> None:
         """Code that we cannot see may have changed the object."""
+
+    @property
+    def weight(self) -> int:
+        """How many elements a copy takes."""
+        return 0
+
+    def overwrite(self, cause: Unknown) -> None:
+        """The object is assigned to. That only changes one name for it, so it matters if there may be others."""
+        self.escape(cause)
 
     def bind(self, name: str, span: Span) -> None:
         """The object has become the variable `name`."""
@@ -170,7 +193,7 @@ def boolean(truth: bool) -> Number:
 
 
 def size(count: int) -> Number:
-    return Number(count, ULONG)
+    return Number(int(count), ULONG)
 
 
 def integer_of(value: Value) -> int | None:
@@ -181,7 +204,9 @@ def integer_of(value: Value) -> int | None:
 def truth_of(value: Value) -> bool | None:
     if isinstance(value, Number | Enum):
         return None if value.value is None else bool(value.value)
-    return None if isinstance(value, Unknown) else value is not NULL
+    if value is NULL:
+        return False
+    return True if isinstance(value, Pointer | Text | Invocable) else None
 
 
 def first_unknown(*values: Value) -> Unknown | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ascend_analyzers.cpp.arguments import evaluate_arguments
-from ascend_analyzers.cpp.conversions import bind_reference, construct, convert
+from ascend_analyzers.cpp.conversions import bind_reference, construct, convert, decayed
 from ascend_analyzers.cpp.declarators import Declarator, child, has_specifier, parameters_of, text_of
 from ascend_analyzers.cpp.machine import Call, Machine
 from ascend_analyzers.cpp.names import derived_type, parts_of, resolve, resolve_type
@@ -49,9 +49,9 @@ def _is_single_value(braces: Node, wanted: Type, shape: Declarator) -> bool:
 
 def hold(machine: Machine, operand: Operand, wanted: Type, shape: Declarator, node: Node, *, constant: bool) -> Place:
     """The place that a declarator names once it is given an operand."""
-    value = value_of(operand)
-    if shape.is_reference or (shape.pointers and not shape.dimensions and isinstance(value, Collection)):
+    if shape.is_reference:
         return bind_reference(machine, operand, wanted, node, constant=constant)
+    value = decayed(value_of(operand)) if shape.pointers and not shape.dimensions else value_of(operand)
     return _variable(machine, convert(machine, value, wanted, node), wanted, shape, constant)
 
 

@@ -83,7 +83,7 @@ class Registrar:
         machine = self._machine
         for node, entry in machine.declarer.classes:
             kind = entry.force() if machine.span(node).path == self._unit.path else None
-            if isinstance(kind, ClassType) and any(_is_op_def(base) for base in kind.ancestors()):
+            if isinstance(kind, ClassType) and any(_is_op_def(base) for base in kind.ancestors):
                 self._record.start_operator()
                 name = self._class_name(kind)
                 operator = self._construct(name, kind, Call(machine, kind.name, [Text(kind.name)], node))

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from ascend_analyzers.cpp.machine import Call, Machine
 from ascend_analyzers.cpp.operators import ordering_key
-from ascend_analyzers.cpp.stdlib.ranges import boundary, elements_between
-from ascend_analyzers.cpp.types import CHAR, Container, ContainerType
+from ascend_analyzers.cpp.stdlib.ranges import boundary, elements_between, has_known_order
+from ascend_analyzers.cpp.types import AUTO, CHAR, Container, ContainerType, OpaqueType
 from ascend_analyzers.cpp.values import (
     VOID,
     Braces,
@@ -37,7 +37,8 @@ def call_method(receiver: Place, target: Collection, call: Call) -> Operand | No
     if name in ("front", "back"):
         return Place(items, 0 if name == "front" else len(items) - 1, target.type.element())
     if position := boundary(target, name):
-        return position
+        is_known = name.endswith("end") or has_known_order(target)
+        return position if is_known else call.unknown("the order of a hash table is not known")
     if name in _LOOKUPS and len(call.operands) == 1:
         return _look_up(target, call) if target.type.kind in _KEYED else subscript(receiver, call)
     if doubt := call.machine.doubt:
@@ -69,7 +70,7 @@ def subscript(receiver: Place, call: Call) -> Operand:
         return Place(target.items, index, target.type.element(index))
     elif index is not None and isinstance(target, Pointer):
         return target.moved(index).place()
-    elif index is not None and isinstance(target, Text) and 0 <= index <= len(target.value):
+    elif index is not None and isinstance(target, Text) and target.value.isascii() and 0 <= index <= len(target.value):
         return Number(ord(f"{target.value}\0"[index]), CHAR)
     # The element may be about to be assigned, and we do not know which it is.
     cause = call.unknown("this index is not known")
@@ -155,7 +156,8 @@ def _change_sequence(target: Collection, call: Call) -> Operand | None:
     element = target.type.element()
     if name in ("push_back", "emplace_back", "push_front", "emplace_front"):
         index = len(items) if name.endswith("back") else 0
-        items.insert(index, machine.convert(values[0] if len(values) == 1 else Braces(values), element, call.node))
+        is_built = name.startswith("emplace") and element is not AUTO and not isinstance(element, OpaqueType)
+        items.insert(index, machine.construct(element, call) if is_built else call.argument(0, element))
         return Place(items, index, element)
     if name in ("pop_back", "pop_front") and items:
         del items[-1 if name == "pop_back" else 0]
@@ -193,5 +195,5 @@ def _new_elements(call: Call, values: list[Value], *, is_flat: bool = True) -> l
     if len(values) == 2 and (count := integer_of(values[0])) is not None:
         return _repeated(call, count, values[1])
     elements = elements_between(*values) if len(values) == 2 else None
-    call.machine.charge(len(elements or ()), call.node)
+    call.machine.charge(4 * len(elements or ()), call.node)
     return elements

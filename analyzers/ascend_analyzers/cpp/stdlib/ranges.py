@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ascend_analyzers.cpp.types import Container
-from ascend_analyzers.cpp.values import Collection, Pointer, Value
+from ascend_analyzers.cpp.values import Braces, Collection, Pointer, Value
 
 
 def as_pointer(value: Value) -> Pointer | None:
@@ -26,6 +26,10 @@ def positions_between(first: Value, last: Value) -> list[Pointer] | None:
 def elements_between(first: Value, last: Value) -> list[Value] | None:
     positions = positions_between(first, last)
     return None if positions is None else [position.box[position.index] for position in positions]
+
+
+def has_known_order(sequence: Collection | Braces) -> bool:
+    return isinstance(sequence, Braces) or not sequence.type.is_hashed or len(sequence.items) <= 1
 
 
 def boundary(collection: Collection, name: str) -> Pointer | None:

@@ -20,6 +20,8 @@ def call_method(receiver: Place, target: Text, call: Call) -> Operand | None:
     if name in ("append", "push_back") and len(values) == 1:
         call.machine.store(receiver, apply_binary("+", target, values[0]) or call.unknown(), call.node)
         return receiver
+    if not text.isascii():
+        return None  # positions count bytes
     numbers = [number for value in values if (number := integer_of(value)) is not None]
     if name == "substr" and len(numbers) == len(values):
         return Text(text[numbers[0] if numbers else 0 :][: numbers[1] if len(numbers) > 1 else None])

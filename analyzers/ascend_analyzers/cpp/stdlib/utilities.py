@@ -9,7 +9,7 @@ from ascend_analyzers.cpp import numbers
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.operators import apply_binary, typed
 from ascend_analyzers.cpp.stdlib import containers
-from ascend_analyzers.cpp.types import AUTO, DOUBLE, Container, ContainerType, Type
+from ascend_analyzers.cpp.types import AUTO, DOUBLE, Container, ContainerType, NumberType, Type
 from ascend_analyzers.cpp.values import (
     VOID,
     Braces,
@@ -57,9 +57,13 @@ def _make_tuple(call: Call) -> Operand:
 
 def _make_pointer(call: Call) -> Operand:
     wanted = call.template_arguments[0] if call.template_arguments else None
-    if not isinstance(wanted, Type) or (isinstance(wanted, ContainerType) and call.operands):
+    if not isinstance(wanted, Type):
         return call.give_up()
-    return Pointer([call.machine.convert(Braces(call.values), wanted, call.node)], 0, wanted)
+    return Pointer([call.machine.construct(wanted, call)], 0, wanted)
+
+
+def _constant(kind: NumberType) -> Function:
+    return lambda call: call.argument(0, kind)
 
 
 def _swap(call: Call) -> Operand:
@@ -121,6 +125,7 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(("make_pair", "make_tuple"), _make_tuple),
     **dict.fromkeys(("make_unique", "make_shared"), _make_pointer),
     **{name: _mathematical(getattr(math, name)) for name in ("sqrt", "pow", "exp", "log", "floor", "ceil", "fabs")},
+    **{f"{sign}INT{bits}_C": _constant(NumberType(bits, not sign)) for sign in ("", "U") for bits in (32, 64)},
     "abs": _mathematical(abs, keeps_integers=True),
     "to_array": lambda call: call.argument(0, ContainerType(Container.ARRAY)),
     "get": _get,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.numbers import shortest_float
-from ascend_analyzers.cpp.types import BOOL, FLOAT, LONG, STRING, UINT, Type, vector_of
-from ascend_analyzers.cpp.values import NULL, Collection, Native, Number, Text, Unknown, Value, integer_of
+from ascend_analyzers.cpp.types import BOOL, FLOAT, LONG, STRING, Type, vector_of
+from ascend_analyzers.cpp.values import NULL, Collection, Native, Number, Text, Unknown, Value
 from ascend_analyzers.opdef.dsl.base import DslObject, Record
 from ascend_analyzers.opdef.dsl.enums import OPTION
-from ascend_analyzers.opdef.dsl.members import Slot
+from ascend_analyzers.opdef.dsl.members import Slot, charge_history
 from ascend_analyzers.opdef.dsl.methods import Builder
 from ascend_analyzers.opdef.model import Attribute, Default, Site
 
@@ -42,6 +42,7 @@ class AttributeBuilder(DslObject):
         if call.machine.doubt:
             self.escape(call.machine.doubt)
         site, attribute = self.record.site(call), self._slot.member
+        charge_history(call, attribute)
         if call.name in VALUE_TYPES:
             attribute = self._typed(attribute, call, site)
         elif call.name == "AttrType":
@@ -50,7 +51,7 @@ class AttributeBuilder(DslObject):
             required = attribute.required and not (option and option.text == "OPTIONAL")
             attribute = attribute._replace(required=required, certain=attribute.certain and option is not None)
         elif call.name == "Version":
-            attribute = attribute._replace(version=integer_of(call.argument(0, UINT)) or 0)
+            attribute = attribute._replace(version=self.record.version(call))
         self._slot.member = attribute._replace(calls=(*attribute.calls, site))
         return None
 

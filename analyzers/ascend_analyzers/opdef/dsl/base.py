@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, ClassVar
 from ascend_analyzers.core.names import did_you_mean, nearest
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.machine import Call
-from ascend_analyzers.cpp.types import STRING, EnumType, Type
-from ascend_analyzers.cpp.values import NULL, Enum, Native, Operand, Text, Unknown, Value
+from ascend_analyzers.cpp.types import STRING, UINT, EnumType, Type
+from ascend_analyzers.cpp.values import NULL, Enum, Native, Operand, Text, Unknown, Value, integer_of
 from ascend_analyzers.opdef.dsl.methods import METHODS, Builder
 from ascend_analyzers.opdef.model import Gap, IgnoredCall, Name, Site
 
 if TYPE_CHECKING:
     from ascend_analyzers.opdef.dsl.configs import ConfigBuilder
     from ascend_analyzers.opdef.dsl.members import Repeat
+
+# Recording a call takes as long as handling this many elements of a list.
+_CALL_COST = 48
 
 
 class Record:
@@ -69,6 +72,10 @@ class Record:
         self.use(name.span, call)
         return name
 
+    def version(self, call: Call) -> int:
+        value = self.argument(call, 0, UINT)
+        return (integer_of(value) if value else None) or 0
+
     def enumerator(self, call: Call, index: int, kind: EnumType) -> Name | None:
         value = self.argument(call, index, kind)
         return name_of(value, call.argument_span(index)) if isinstance(value, Enum) else None
@@ -94,6 +101,7 @@ class DslObject(Native):
         return name in METHODS[self.builder]
 
     def call(self, call: Call) -> Operand:
+        call.machine.charge(_CALL_COST, call.node)
         if not self.has_method(call.name):
             hint = did_you_mean(nearest(call.name, METHODS[self.builder]))
             self.escape(call.give_up(f"`{self.builder.value}` has no method `{call.name}` that we know of{hint}"))
@@ -103,9 +111,6 @@ class DslObject(Native):
     @abstractmethod
     def run(self, call: Call) -> Value | None:
         """Apply a method that the class has. None stands for the builder itself."""
-
-    def copy(self) -> Native:
-        return self
 
     def note(self, cause: Unknown) -> None:
         self.record.gap(cause, Span(self.record.path, 0, 0))

@@ -15,6 +15,7 @@ from ascend_analyzers.opdef.dsl.tensors import TensorBuilder
 from ascend_analyzers.opdef.model import Config, Direction, Name, Option, Site, Tensor, UnusedConfig
 
 PRESET = {key: Option("false" if key == "needCheckSupport.flag" else "true") for key in FLAG_KEYS.values()}
+_MEMBER_WEIGHT = 2
 
 
 class TensorOwner(DslObject):
@@ -25,6 +26,10 @@ class TensorOwner(DslObject):
         self.inputs: Members[Tensor] = Members()
         self.outputs: Members[Tensor] = Members()
         self.certain = True
+
+    @property
+    def weight(self) -> int:
+        return _MEMBER_WEIGHT * (1 + len(self.inputs.slots) + len(self.outputs.slots))
 
     def escape(self, cause: Unknown) -> None:
         self.note(cause)
@@ -75,6 +80,9 @@ class ConfigBuilder(TensorOwner):
     def bind(self, name: str, span: Span) -> None:
         self._variable = Name(name, span)
         self.record.config_variables.append(self)
+
+    def overwrite(self, cause: Unknown) -> None:
+        """A config lives in its variable alone."""
 
     def copy(self) -> Native:
         other = ConfigBuilder(self.record, preset=self._preset, function=self._function)

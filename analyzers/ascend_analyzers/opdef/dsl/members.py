@@ -14,6 +14,7 @@ Member = TypeVar("Member", Tensor, Attribute)
 
 # Methods in one group overwrite or exclude each other.
 _GROUPS = {"DataTypeList": "DataType", "FormatList": "Format", **dict.fromkeys(ATTRIBUTE_TYPES, "type")}
+_CALLS_PER_ELEMENT = 64
 
 
 @dataclass
@@ -43,6 +44,12 @@ class Repeat:
         return Redeclaration(before.label, self.name, before.name, (opening, *calls), changed, self.in_same_function)
 
 
+def charge_history(call: Call, member: Tensor | Attribute) -> None:
+    """Each call copies the list of those before it."""
+    if len(member.calls) > _CALLS_PER_ELEMENT:
+        call.machine.charge(len(member.calls) // _CALLS_PER_ELEMENT, call.node)
+
+
 def _meaning(member: Tensor | Attribute) -> list[object]:
     """A member without the places where it was written."""
 
@@ -66,6 +73,7 @@ class Members(Generic[Member]):
         if slot is None:
             slot = self.slots[fresh.name.text] = Slot(fresh, function)
             return slot
+        call.machine.charge(len(slot.member.calls), call.node)
         if slot.declared_in is not None:
             record.repeats.append(Repeat(slot, fresh.name, slot.member, slot.declared_in == function))
         slot.member = slot.member._replace(calls=slot.member.calls + fresh.calls)

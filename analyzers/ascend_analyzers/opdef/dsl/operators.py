@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.machine import Call
-from ascend_analyzers.cpp.values import Braces, Collection, Text, Unknown, Value
+from ascend_analyzers.cpp.values import Braces, Collection, Native, Text, Unknown, Value
 from ascend_analyzers.opdef.dsl.attributes import AttributeBuilder
 from ascend_analyzers.opdef.dsl.base import DslObject, Record, running_function
 from ascend_analyzers.opdef.dsl.configs import ConfigBuilder, TensorOwner, flag_value, unknown_config
@@ -15,6 +15,7 @@ from ascend_analyzers.opdef.dsl.methods import Builder
 from ascend_analyzers.opdef.model import Attribute, Config, Name, Option, Site
 
 _CPU_FLAGS = ("FlagPartial", "FlagAsync", "UserDefined")
+_ADDITION_COST = 100
 
 
 class OperatorBuilder(TensorOwner):
@@ -27,6 +28,14 @@ class OperatorBuilder(TensorOwner):
         self.cpu_options: dict[str, dict[str, Option]] = {}
         self.hccl_groups: dict[str, None] = {}
         self.callbacks: dict[str, Site] = {}
+
+    def copy(self) -> OperatorBuilder:
+        other = OperatorBuilder(self.record)
+        other.inputs, other.outputs, other.attributes = self.inputs.copy(), self.outputs.copy(), self.attributes.copy()
+        other.additions, other.certain = list(self.additions), self.certain
+        other.cpu_options = {back_end: dict(options) for back_end, options in self.cpu_options.items()}
+        other.hccl_groups, other.callbacks = dict(self.hccl_groups), dict(self.callbacks)
+        return other
 
     def run(self, call: Call) -> Value | None:
         if call.name in ("Input", "Output"):
@@ -47,6 +56,10 @@ class _BackEnd(DslObject):
     def __init__(self, operator: OperatorBuilder) -> None:
         super().__init__(operator.record)
         self.operator = operator
+
+    def copy(self) -> Native:
+        """After `auto core = AICore();`, calls on `core` never reach the operator."""
+        return type(self)(OperatorBuilder(self.record))
 
     def escape(self, cause: Unknown) -> None:
         """Only the AI Core back end holds anything that a rule needs."""
@@ -69,6 +82,7 @@ class AICoreBuilder(_BackEnd):
             config = given if isinstance(given, ConfigBuilder) else unknown_config(self.record, call.unknown())
         if call.machine.doubt:
             self.note(call.machine.doubt)
+        call.machine.charge(_ADDITION_COST + config.weight, call.node)
         addition = replace(
             config.added(self.record.string(call), site),
             conditional=call.machine.doubt is not None,
@@ -85,22 +99,33 @@ def _statement_of(call: Call) -> Span | None:
     node = call.node.parent
     while node is not None and node.type in ("call_expression", "field_expression"):
         node = node.parent
-    if (
-        node is None
-        or node.type != "expression_statement"
-        or not node.parent
-        or node.parent.type != "compound_statement"
-    ):
+    block = node.parent if node and node.type == "expression_statement" else None
+    if node is None or block is None or block.type != "compound_statement":
         return None
     return call.machine.span(node) if call.machine.unit.contiguous(node.start_byte, node.end_byte) else None
 
 
+def _cpu_preset(engine: str, library: str) -> dict[str, Option]:
+    values = {
+        "engine": engine,
+        "flagPartial": "False",
+        "computeCost": "100",
+        "flagAsync": "False",
+        "opKernelLib": library,
+        "kernelSo": "libcpu_kernels.so",
+        "functionName": "RunCpuKernel",
+        "userDefined": "False",
+    }
+    return {f"opInfo.{key}": Option(value) for key, value in values.items()}
+
+
 class AICPUBuilder(_BackEnd):
     builder = Builder.AICPU
+    preset = _cpu_preset("DNN_VM_AICPU", "AICPUKernel")
 
     def __init__(self, operator: OperatorBuilder) -> None:
         super().__init__(operator)
-        self._options = operator.cpu_options.setdefault(self.builder.name.lower(), {})
+        self._options = operator.cpu_options.setdefault(self.builder.name.lower(), dict(self.preset))
 
     def run(self, call: Call) -> Value | None:
         site = self.record.site(call)
@@ -118,6 +143,7 @@ class AICPUBuilder(_BackEnd):
 
 class HostCPUBuilder(AICPUBuilder):
     builder = Builder.HOSTCPU
+    preset = _cpu_preset("DNN_VM_HOST_CPU", "HOSTCPUKernel")
 
 
 class MC2Builder(_BackEnd):

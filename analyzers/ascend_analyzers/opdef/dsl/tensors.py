@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ascend_analyzers.cpp.machine import Call
-from ascend_analyzers.cpp.types import UINT, vector_of
-from ascend_analyzers.cpp.values import Braces, Collection, Enum, Native, Text, Unknown, Value, integer_of
+from ascend_analyzers.cpp.types import vector_of
+from ascend_analyzers.cpp.values import Braces, Collection, Enum, Native, Text, Unknown, Value
 from ascend_analyzers.opdef.dsl.base import DslObject, Record, name_of
 from ascend_analyzers.opdef.dsl.enums import DATA_TYPE, DEPEND_SCOPE, FOLLOW_TYPE, FORMAT, OPTION
-from ascend_analyzers.opdef.dsl.members import Slot
+from ascend_analyzers.opdef.dsl.members import Slot, charge_history
 from ascend_analyzers.opdef.dsl.methods import Builder
 from ascend_analyzers.opdef.model import Column, Follow, IgnoredCall, Refusal, Site, Tensor
 
@@ -40,6 +40,7 @@ class TensorBuilder(DslObject):
         site = self.record.site(call)
         changes = _HANDLERS.get(call.name, TensorBuilder._flag)(self, call, site)
         tensor = self._slot.member
+        charge_history(call, tensor)
         self._slot.member = tensor._replace(calls=(*tensor.calls, site), **changes)
         if self._on_change:
             self._on_change(site)
@@ -57,6 +58,7 @@ class TensorBuilder(DslObject):
         value = self.record.argument(call, 0, wanted)
         if not isinstance(value, Collection):
             return Column(None, site)
+        call.machine.charge(len(value.items), call.node)
         entries = tuple([name_of(item, site.argument) for item in value.items if isinstance(item, Enum)])
         if len(entries) < len(value.items):
             self.record.gap(next(item for item in value.items if isinstance(item, Unknown)), site.argument)
@@ -103,7 +105,7 @@ class TensorBuilder(DslObject):
     def _value_depend(self, call: Call, site: Site) -> Changes:
         option = self.record.enumerator(call, 0, OPTION)
         scope = self.record.enumerator(call, 1, DEPEND_SCOPE) if len(call.operands) > 1 else None
-        if option is None:
+        if option is None or (scope is None and len(call.operands) > 1):
             return _UNCERTAIN
         if scope and scope.text not in ("ALL", "TILING"):
             return {}
@@ -135,13 +137,13 @@ class TensorBuilder(DslObject):
         return {"follow": Follow(target, kind.text if kind else "ALL", site) if target.text else None}
 
     def _version(self, call: Call, site: Site) -> Changes:
-        return {"version": integer_of(call.argument(0, UINT)) or 0}
+        return {"version": self.record.version(call)}
 
     def _init_value(self, call: Call, site: Site) -> Changes:
         value = call.values[0] if call.operands else None
         # `{ScalarType::INT32, 0}` is one value, not two.
-        is_list = isinstance(value, Braces | Collection) and not any(isinstance(item, Enum) for item in value.items)
-        return {"init_values": len(value.items) if is_list and isinstance(value, Braces | Collection) else 0}
+        items = value.items if isinstance(value, Braces | Collection) else []
+        return {"init_values": 0 if any(isinstance(item, Enum) for item in items) else len(items)}
 
     def _flag(self, call: Call, site: Site) -> Changes:
         return {} if call.operands else {"flags": self._slot.member.flags | {call.name}}
