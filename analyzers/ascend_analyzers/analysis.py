@@ -22,10 +22,11 @@ from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
 from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 
 Answer = TypeVar("Answer")
 
-KINDS: tuple[FileKind, ...] = (DefinitionKind(),)
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
@@ -113,9 +114,11 @@ class Analysis:
         return self.files.buffer(path) or self.project(path).try_read(path) or Source(path, b"")
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
-        """The files below a folder that are worth opening."""
+        """The files below a folder that are worth opening, and the subjects that they belong to."""
         paths = walk(self.files, folder, outcome.skip)
-        return (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS))
+        yield from (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS))
+        for kind in KINDS:
+            yield from kind.subjects_around(self.project(os.path.join(folder, "")), folder)
 
     def check(self, path: str, *, named: bool = True) -> Checked:
         """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself."""
@@ -129,7 +132,8 @@ class Analysis:
         project, outcome = self.project(path), Checked()
         for kind in kinds:
             try:
-                subjects = kind.subjects_of(project, path) if named else [path] * kind.is_subject(project, path)
+                is_subject = not named and kind.may_be_subject(path) and kind.is_subject(project, path)
+                subjects = kind.subjects_of(project, path) if named else [path] * is_subject
                 for subject in subjects:
                     self._check_target_soc(project, subject)
                     outcome.subjects.append(subject)

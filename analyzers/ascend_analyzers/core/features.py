@@ -77,6 +77,10 @@ class FileKind(ABC):
         """The subjects that a file stands for when it is named or opened."""
         return [path] if self.is_subject(project, path) else []
 
+    def subjects_around(self, project: Project, folder: str) -> Sequence[str]:
+        """The subjects above a folder that its files belong to."""
+        return ()
+
     @abstractmethod
     def findings(self, project: Project, subject: str) -> Sequence[Finding]:
         """Every finding of a subject, in whichever file it lies."""

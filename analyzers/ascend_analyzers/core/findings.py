@@ -40,6 +40,8 @@ class Fix:
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
+    # Files or folders to rename once the edits are made, as old and new path.
+    moves: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,153 @@
+"""Edits to a binary config. They change only the text that they must, in the file's own layout."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+
+from ascend_analyzers.core.findings import Edit, apply_edits
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.opdef.model import Attribute, Direction
+from ascend_analyzers.opdef.tables import Table
+from ascend_analyzers.operator.binary_match import Row, decides_kernel, members_by_column, serves
+from ascend_analyzers.operator.edits import insert_after, separator_before
+from ascend_analyzers.operator.readers.binary import BinaryConfig, BinaryEntry, BinaryMember, spelling_of
+
+_ATTRIBUTE_TYPES = {"String": "string", "ListListInt": "list_list_int"}
+
+
+def attribute_spelling(attribute_type: str) -> str:
+    return _ATTRIBUTE_TYPES.get(attribute_type) or attribute_type.lower().replace("list", "list_")
+
+
+def add_entries(config: BinaryConfig, table: Table, rows: Sequence[Row], attributes: Sequence[Attribute]) -> list[Edit]:
+    spans, source = config.spans, config.spans.source
+    if not config.entries:
+        indent = source.indent_at(spans.value("op_list").start)
+        step = indent or "  "
+        texts = [json.dumps(_new_entry(config, row, attributes), indent=step, ensure_ascii=False) for row in rows]
+        body = re.sub(r"(?m)^", indent + step, ",\n".join(texts))
+        return [Edit(spans.value("op_list"), f"[\n{body}\n{indent}]".replace("\n", source.newline))]
+    columns = {entry.position: members_by_column(table, entry) or [] for entry in config.entries}
+    texts = []
+    for row in rows:
+        models = _models_for(row, config.entries, columns)
+        texts += _distinct([_cloned(config, entry, columns[entry.position], row) for entry in models])
+    last = spans.value("op_list", len(config.entries) - 1)
+    return [insert_after(last, "".join(f",{separator_before(source, last)}{text}" for text in texts))]
+
+
+def _models_for(
+    row: Row, entries: Sequence[BinaryEntry], columns: dict[int, list[BinaryMember | None]]
+) -> list[BinaryEntry]:
+    """The entries of the most similar dtypes. There are several if kernels also differ in attributes or formats."""
+
+    def dtypes(entry: BinaryEntry) -> list[str | None]:
+        pairs = zip(row, columns[entry.position], strict=True)
+        return [member and member.dtype for cell, member in pairs if decides_kernel(cell.tensor)]
+
+    def similarity(entry: BinaryEntry) -> tuple[int, int]:
+        pairs = zip(row, columns[entry.position], strict=True)
+        return sum(serves(member, cell.dtype.text) for cell, member in pairs), entry.position
+
+    closest = dtypes(max(entries, key=similarity))
+    return [entry for entry in entries if dtypes(entry) == closest]
+
+
+def _cloned(
+    config: BinaryConfig, entry: BinaryEntry, members: Sequence[BinaryMember | None], row: Row
+) -> tuple[str, str]:
+    """The new entry's text, and the same without its file name."""
+    spans = config.spans
+    whole = spans.value(*entry.path())
+    edits = []
+    for cell, member in zip(row, members, strict=True):
+        dtype, layout = spelling_of(cell.dtype.text), cell.format.text.removeprefix("FORMAT_")
+        wanted = {"dtype": (member.dtype, dtype), "dtypeForBinQuery": (member.dtype_for_query, dtype)} if member else {}
+        wanted |= {"format": (member.format, layout)} if member and not member.matches_any_format else {}
+        edits += [Edit(spans.content(*entry.path(member, key)), new) for key, (old, new) in wanted.items() if old]
+
+    def text_with(file_name: str) -> str:
+        named = (
+            [Edit(spans.content(*entry.path(None, "bin_filename")), file_name)] if entry.file_name is not None else []
+        )
+        shifted = [Edit(_within(edit.span, whole), edit.text) for edit in edits + named]
+        return apply_edits(spans.source.data[whole.start : whole.end], shifted).decode()
+
+    anonymous = text_with("")
+    return text_with(_file_name(config, anonymous)), anonymous
+
+
+def _within(span: Span, whole: Span) -> Span:
+    return Span(span.path, span.start - whole.start, span.end - whole.start)
+
+
+def _distinct(clones: list[tuple[str, str]]) -> list[str]:
+    return list({"".join(anonymous.split()): text for text, anonymous in clones}.values())
+
+
+def _file_name(config: BinaryConfig, content: str) -> str:
+    return f"{config.operator_type}_{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+
+
+def _new_entry(config: BinaryConfig, row: Row, attributes: Sequence[Attribute]) -> dict[str, object]:
+    entry: dict[str, object] = {}
+    for direction in Direction:
+        tensors: list[object] = []
+        for index, (tensor, dtype, layout) in enumerate(cell for cell in row if cell.tensor.direction is direction):
+            described = {
+                "name": tensor.name.text,
+                "index": index,
+                "dtype": spelling_of(dtype.text),
+                "format": layout.text.removeprefix("FORMAT_"),
+                "paramType": "optional" if tensor.param_type == "VIRTUAL" else tensor.param_type.lower(),
+                "shape": [-2],
+            }
+            tensors.append([described] if tensor.param_type == "DYNAMIC" else described)
+        entry[f"{direction.value}s"] = tensors
+    entry |= {"attrs": [_new_attribute(attribute) for attribute in attributes]} if attributes else {}
+    return {"bin_filename": _file_name(config, json.dumps(entry)), **entry}
+
+
+def _new_attribute(attribute: Attribute) -> dict[str, object]:
+    """A null value means that the kernel serves every value."""
+    return {"name": attribute.name.text, "dtype": attribute_spelling(attribute.type), "value": None}
+
+
+def regenerate_attributes(
+    config: BinaryConfig, entry: BinaryEntry, attributes: Sequence[Attribute], kept: dict[int, int]
+) -> list[Edit]:
+    """`kept` maps a definition's attribute to the entry's, whose text, and so whose value, stays."""
+    spans, source = config.spans, config.spans.source
+    items = []
+    for position, attribute in enumerate(attributes):
+        if position not in kept:
+            items.append(json.dumps(_new_attribute(attribute), ensure_ascii=False))
+            continue
+        member = entry.attributes[kept[position]]
+        whole = spans.value(*entry.path(member))
+        changes = {"name": (member.name, attribute.name.text)}
+        if not has_type(member, attribute):
+            changes["dtype"] = member.dtype, attribute_spelling(attribute.type)
+        edits = [
+            Edit(_within(spans.content(*entry.path(member, k)), whole), new) for k, (old, new) in changes.items() if old
+        ]
+        items.append(apply_edits(source.data[whole.start : whole.end], edits).decode())
+    if entry.attributes and items:
+        first, last = (spans.value(*entry.path(member)) for member in (entry.attributes[0], entry.attributes[-1]))
+        return [Edit(first._replace(end=last.end), f",{separator_before(source, first)}".join(items))]
+    existing = spans.value(*entry.path(None, "attrs"))
+    if existing != spans.value(*entry.path()):
+        return [Edit(existing, f"[{', '.join(items)}]")]
+    outputs = spans.key(*entry.path(None, "outputs"))
+    separator = separator_before(source, outputs._replace(start=outputs.start - 1))
+    added = f',{separator}"attrs": [{", ".join(items)}]'
+    return [insert_after(spans.value(*entry.path(None, "outputs")), added)] if entry.outputs else []
+
+
+def has_type(member: BinaryMember, attribute: Attribute) -> bool:
+    """Files spell `Int` as `int`, `int64` or `uint32`, and `ListInt` as `list_int` or `listInt`."""
+    spelt = re.sub(r"[_\d]", "", (member.dtype or attribute.type).lower()).replace("uint", "int")
+    return {"str": "string"}.get(spelt, spelt) == attribute.type.lower()

@@ -1,0 +1,92 @@
+"""Which entry of a binary config serves which row of a definition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ascend_analyzers.hardware.dtypes import DTYPES
+from ascend_analyzers.opdef.model import Direction, Name, Tensor
+from ascend_analyzers.opdef.tables import Cells, Table
+from ascend_analyzers.operator.readers.binary import BinaryEntry, BinaryMember, dtype_of
+
+_BITS = {
+    dtype: bits
+    for bits, names in {
+        4: "INT4 FLOAT4_E2M1 FLOAT4_E1M2 HIFLOAT4",
+        8: "INT8 UINT8 BOOL QINT8 QUINT8 HIFLOAT8 FLOAT8_E5M2 FLOAT8_E4M3FN FLOAT8_E8M0",
+        16: "FLOAT16 BF16 INT16 UINT16 QINT16 QUINT16",
+        32: "FLOAT INT32 UINT32 QINT32 COMPLEX32",
+        64: "DOUBLE INT64 UINT64 COMPLEX64",
+    }.items()
+    for dtype in (f"DT_{name}" for name in names.split())
+}
+
+
+class Cell(NamedTuple):
+    tensor: Tensor
+    dtype: Name
+    format: Name
+
+
+Row = tuple[Cell, ...]
+
+
+def rows_of(table: Table) -> list[Row]:
+    """Each row with the dtypes and formats that its kernel is looked up by."""
+    columns = []
+    for merged, (dtypes, formats) in zip(table.tensors, table.cells, strict=True):
+        tensor = merged.tensor
+        for_bin = [column.entries if column else None for column in (tensor.dtypes_for_bin, tensor.formats_for_bin)]
+        looked_up = [
+            Cells(own, cells.stride) if own else cells for own, cells in zip(for_bin, (dtypes, formats), strict=True)
+        ]
+        if not all(cells.entries for cells in looked_up):
+            return []
+        columns.append((tensor, looked_up[0], looked_up[1]))
+    rows = range(table.row_count or 0)
+    return [tuple(Cell(tensor, dtypes.at(row), formats.at(row)) for tensor, dtypes, formats in columns) for row in rows]
+
+
+def members_by_column(table: Table, entry: BinaryEntry) -> list[BinaryMember | None] | None:
+    """An entry's tensors in the table's order. None if their number does not fit; virtual inputs may be left out."""
+    found: list[BinaryMember | None] = []
+    for direction, members in ((Direction.INPUT, entry.inputs), (Direction.OUTPUT, entry.outputs)):
+        tensors = [merged.tensor for merged in table.tensors if merged.tensor.direction is direction]
+        real = [tensor for tensor in tensors if tensor.param_type != "VIRTUAL"]
+        if len(members) not in (len(tensors), len(real)):
+            return None
+        remaining = iter(members)
+        found += [
+            None if len(members) < len(tensors) and t.param_type == "VIRTUAL" else next(remaining) for t in tensors
+        ]
+    return found
+
+
+def decides_kernel(tensor: Tensor) -> bool:
+    """An optional tensor may be absent from a call, so kernels are not kept for each of its dtypes."""
+    return tensor.param_type in ("REQUIRED", "DYNAMIC")
+
+
+def serves(member: BinaryMember | None, dtype: str) -> bool:
+    if member is None or member.dtype is None or member.param_type == "optional":
+        return True
+    own = dtype_of(member.dtype)
+    if dtype in (own, member.dtype_for_query and dtype_of(member.dtype_for_query)):
+        return True
+    # A dtype that we do not know is another rule's finding.
+    return own not in DTYPES or (member.matches_by_width and _BITS.get(own, own) == _BITS.get(dtype, dtype))
+
+
+def missing_rows(rows: Sequence[Row], entries: Sequence[Sequence[BinaryMember | None]]) -> list[Row]:
+    """One row for each combination of deciding dtypes that no entry serves."""
+    deciding = [index for index, cell in enumerate(rows[0]) if decides_kernel(cell.tensor)] if rows else []
+    distinct = {tuple(row[index].dtype.text for index in deciding): row for row in reversed(rows)}
+    offered = {tuple(members[index] for index in deciding) for members in entries}
+    exact = {tuple(member and member.dtype and dtype_of(member.dtype) for member in members) for members in offered}
+    missing = {
+        id(row)
+        for dtypes, row in distinct.items()
+        if dtypes not in exact and not any(all(map(serves, members, dtypes)) for members in offered)
+    }
+    return [row for row in rows if id(row) in missing]

@@ -1,0 +1,136 @@
+"""A whole operator, and an IR prototype, as kinds of file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.rules import internal_error
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
+from ascend_analyzers.opdef.reader import is_named_like_definition, read_definitions
+from ascend_analyzers.opdef.rules import anchored, check_operator
+from ascend_analyzers.operator import hover, rules
+from ascend_analyzers.operator.layout import definitions_in, operator_root
+from ascend_analyzers.operator.mentions import Mention, mentions
+from ascend_analyzers.operator.owners import is_repository_file, owners_of
+from ascend_analyzers.operator.readers.build_lists import BUILD_LIST_FILE, read_build_lists
+from ascend_analyzers.operator.readers.build_options import read_build_options
+from ascend_analyzers.operator.readers.prototype import read_prototypes
+from ascend_analyzers.operator.whole import RULES, WholeOperator, is_named_like_prototype
+
+_DEFINITIONS = DefinitionKind()
+
+
+class OperatorKind(DefinitionKind):
+    """A definition is the subject, and every other file in its directory stands for it."""
+
+    def subjects_of(self, project: Project, path: str) -> Sequence[str]:
+        own = [path] if is_repository_file(path) else []
+        return super().subjects_of(project, path) or [*own, *owners_of(project, path)]
+
+    def subjects_around(self, project: Project, folder: str) -> Sequence[str]:
+        root = operator_root(project, folder)
+        return definitions_in(project, root) if root and root != folder else ()
+
+    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
+        if is_repository_file(subject):
+            is_script = os.path.basename(subject) == BUILD_LIST_FILE
+            return (read_build_lists(project, subject) if is_script else read_build_options(project, subject)).faults
+        found = list(read_definitions(project, subject).findings)
+        for whole in (WholeOperator(project, operator) for operator in subjects_in(project, subject)):
+            found += [*check_operator(whole.subject), *_companion_findings(whole)]
+        return found
+
+    def hover(self, project: Project, path: str, offset: int) -> Hover | None:
+        if _DEFINITIONS.subjects_of(project, path) and (found := _DEFINITIONS.hover(project, path, offset)):
+            return found
+        at = self._mention_at(project, path, offset)
+        return Hover(at[1].span, hover.mention_markdown(*at)) if at else None
+
+    def completions(self, project: Project, path: str, offset: int) -> Sequence[Completion]:
+        return _DEFINITIONS.completions(project, path, offset)
+
+    def definition(self, project: Project, path: str, offset: int) -> Sequence[Span]:
+        at = self._mention_at(project, path, offset)
+        return [_declaration(*at)] if at else []
+
+    def references(self, project: Project, path: str, offset: int) -> Sequence[Span]:
+        at = self._mention_at(project, path, offset)
+        if at is None:
+            return ()
+        whole, mention = at
+        spans = dict.fromkeys(other.span for other in mentions(whole) if other.target == mention.target)
+        return [span for span in spans if span != _declaration(whole, mention)]
+
+    def inlay_hints(self, project: Project, path: str) -> Sequence[InlayHint]:
+        hints: dict[Span, list[InlayHint]] = {}
+        for whole in self._operators(project, path):
+            for mention in (mention for mention in mentions(whole, path) if mention.use):
+                hints.setdefault(mention.span, []).append(hover.inlay_hint(whole, mention))
+        # Code that several operators share may mean another slot in each.
+        return [
+            InlayHint(span, " / ".join(dict.fromkeys(h.label for h in found)), "\n\n".join(h.tooltip for h in found))
+            for span, found in sorted(hints.items())
+        ]
+
+    def _operators(self, project: Project, path: str) -> list[WholeOperator]:
+        owners = [owner for owner in self.subjects_of(project, path) if is_definition(project, owner)]
+        return [WholeOperator(project, subject) for owner in owners for subject in subjects_in(project, owner)]
+
+    def _mention_at(self, project: Project, path: str, offset: int) -> tuple[WholeOperator, Mention] | None:
+        for whole in self._operators(project, path):
+            for mention in mentions(whole, path):
+                if mention.span.touches(path, offset) or (
+                    mention.use and mention.use.access.method.touches(path, offset)
+                ):
+                    return whole, mention
+        return None
+
+
+def _declaration(whole: WholeOperator, mention: Mention) -> Span:
+    slots = (slot for found in whole.signature.values() for slot in found if slot.label == mention.target)
+    return next((slot.name for slot in slots), whole.operator.class_name or whole.operator.name).span
+
+
+def _companion_findings(whole: WholeOperator) -> Iterator[Finding]:
+    try:
+        yield from whole.faults()
+    except Exception as error:
+        yield internal_error(whole.name_span, "reading the operator's other files", error)
+        return
+    yield from (anchored(finding, whole.operator) for finding in RULES.run(whole, whole.name_span))
+
+
+class PrototypeKind(FileKind):
+    """Many operators have an IR but no definition, and their header is then a subject of its own."""
+
+    def may_be_subject(self, path: str) -> bool:
+        return is_named_like_prototype(path)
+
+    def is_subject(self, project: Project, path: str) -> bool:
+        host = os.path.join(os.path.dirname(os.path.dirname(path)), "op_host")
+        if not self.may_be_subject(path) or any(map(is_named_like_definition, project.listing(host).files)):
+            return False
+        return b"REG_OP" in project.read(path).data and any(read_prototypes(project, path))
+
+    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
+        file = read_prototypes(project, subject)
+        misspelt = rules.prototype.misspelt_dtypes(file.prototypes, project.settings)
+        return [*file.faults, *map(rules.prototype.UNKNOWN_DTYPE.finding, misspelt)]
+
+    def hover(self, project: Project, path: str, offset: int) -> Hover | None:
+        prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()
+        found = next(filter(None, (hover.ir_hover(prototype, path, offset) for prototype in prototypes)), None)
+        if found is None:
+            return None
+        span, markdown, name = found
+        defined = OperatorKind().hover(project, path, name.start)
+        return Hover(span, f"{markdown}\n\n---\n\nIn the definition: {defined.markdown}" if defined else markdown)
+
+    def symbols(self, project: Project, path: str) -> Sequence[Symbol]:
+        prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()
+        return [hover.prototype_symbol(prototype) for prototype in prototypes]

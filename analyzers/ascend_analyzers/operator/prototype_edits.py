@@ -1,0 +1,166 @@
+"""Edits that bring a definition and its IR into line. Either may be the wrong one, so none of them is safe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ascend_analyzers.core.findings import Edit, Fix
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.lexer import blank_comments
+from ascend_analyzers.opdef.display import default_text
+from ascend_analyzers.opdef.dsl.methods import ATTRIBUTE_TYPES
+from ascend_analyzers.opdef.model import Attribute, Tensor
+from ascend_analyzers.operator.edits import fix_of, insert_before, separator_before
+from ascend_analyzers.operator.readers.ir_types import DTYPE_ALIASES, NAMED_SETS, definition_type
+from ascend_analyzers.operator.readers.prototype import MEMBER_MACROS, IrMember, Side
+from ascend_analyzers.operator.slots import Slot
+from ascend_analyzers.operator.whole import WholeOperator
+
+Pairs = Sequence[tuple[int, int]]
+_MACROS = {declared: macro for macro, declared in MEMBER_MACROS.items()}
+_ZEROS = {"Bool": "false", "Int": "0", "Float": "0.0", "String": '""'}
+
+
+def in_ir(fix: Fix) -> Fix:
+    return replace(fix, title=f"{fix.title} in the IR")
+
+
+def _statement(whole: WholeOperator, slot: Slot) -> Span | None:
+    """The statement that declares a member, if one plain chain does."""
+    calls, editor = slot.member.calls, whole.editor
+    first, last = calls[0].span, calls[-1].span
+    if first.path != last.path or whole.subject.definitions.is_shared(first) or not first.contains(slot.name.span):
+        return None
+    code = blank_comments(editor.source(first.path).data)
+    before = max(code.rfind(mark, 0, first.start) for mark in (b";", b"{", b"}")) + 1
+    receiver = code[before : first.start]
+    end = code.find(b";", first.start)
+    if receiver.strip() not in (b"this", b"") or end < last.end or code[last.end : end].strip():
+        return None
+    statement = Span(first.path, first.start - len(receiver.lstrip()), end + 1)
+    return None if editor.text(statement).count("\\") else statement
+
+
+def reorder(whole: WholeOperator, slots: Sequence[Slot], members: Sequence[IrMember], pairs: Pairs) -> list[Fix]:
+    text, moved = whole.editor.text, [(ours, theirs) for ours, theirs in pairs if ours != theirs]
+    statements = {ours: span for ours, _ in moved if (span := _statement(whole, slots[ours]))}
+    in_definition = [Edit(statements[b], text(statements[a])) for a, b in moved if len(statements) == len(moved)]
+    in_prototype = [Edit(members[ours].span, text(members[theirs].span)) for ours, theirs in moved]
+    return fix_of("Reorder the definition", in_definition) + fix_of("Reorder the IR", in_prototype)
+
+
+def add_to_ir(whole: WholeOperator, slot: Slot, members: Sequence[IrMember], pairs: Pairs) -> list[Fix]:
+    prototype, link = whole.prototype, _link_for(whole, slot)
+    if prototype is None or prototype.closing_link is None or link is None:
+        return []
+    sides = list(Side)
+    later = [members[theirs].span for ours, theirs in pairs if ours > slot.position]
+    later += [member.span for member in prototype.members if sides.index(member.side) > sides.index(slot.side)]
+    following = next(iter(later), prototype.closing_link)
+    separator = separator_before(whole.editor.source(following.path), following, "")
+    return fix_of(f"Add `{slot.name.text}` to the IR", [insert_before(following, link + separator)])
+
+
+def _link_for(whole: WholeOperator, slot: Slot) -> str | None:
+    member, macro = slot.member, _MACROS.get((slot.side, slot.presence), "OUTPUT" if slot.side is Side.OUTPUT else None)
+    if isinstance(member, Attribute):
+        return f".{macro}({member.name.text}, {member.type}{'' if member.required else ', ' + _default_of(member)})"
+    dtypes = [
+        entry.text
+        for table in whole.subject.tables
+        for merged, (cells, _) in zip(table.tensors, table.cells, strict=True)
+        for entry in (cells.entries if merged.tensor.label == member.label else ())
+    ]
+    return (
+        f".{macro}({member.name.text}, TensorType({{{', '.join(dict.fromkeys(dtypes))}}}))"
+        if macro and dtypes
+        else None
+    )
+
+
+def _default_of(attribute: Attribute) -> str:
+    return _ZEROS.get(attribute.type, "{}") if attribute.default is None else default_text(attribute.default)
+
+
+def add_to_definition(whole: WholeOperator, member: IrMember, position: int, pairs: Pairs) -> list[Fix]:
+    chain, sides = _chain_for(member), list(Side)
+    slots = whole.signature[member.side]
+    earlier = [slot for side in sides[: sides.index(member.side)] for slot in whole.signature[side]]
+    earlier += [slots[ours] for ours, theirs in pairs if theirs < position]
+    neighbour = earlier[-1] if earlier else next(iter(slots), None)
+    statement = _statement(whole, neighbour) if neighbour and chain else None
+    if statement is None:
+        return []
+    receiver = "this->" if whole.editor.text(statement).startswith("this") else ""
+    edits = whole.editor.insert_statements(statement, [f"{receiver}{chain};"], after=bool(earlier))
+    return fix_of(f"Add `{member.name.text}` to the definition", edits)
+
+
+def _chain_for(member: IrMember) -> str | None:
+    name, presence = member.name.text, member.presence.upper()
+    if member.attribute_type:
+        kind = definition_type(member.attribute_type.text)
+        if kind not in ATTRIBUTE_TYPES or (member.default is None and presence == "OPTIONAL"):
+            return None
+        default = "" if member.default is None else default_text(member.default)
+        return f'Attr("{name}").AttrType({presence}).{kind}({default})'
+    if member.types is None or not member.types.known:
+        return None
+    # Only the author knows the dtype of each row. A list of one is valid beside any table.
+    listed = [DTYPE_ALIASES.get(dtype.text, dtype.text) for dtype in member.types.listed]
+    first = listed[0] if listed else NAMED_SETS[member.types.named_sets[0]][0]
+    return f'{member.side.value.title()}("{name}").ParamType({presence}).DataTypeList({{ge::{first}}})'
+
+
+def match_presence(whole: WholeOperator, slot: Slot, member: IrMember) -> list[Fix]:
+    editor, wanted = whole.editor, member.presence.upper()
+    method = "ParamType" if isinstance(slot.member, Tensor) else "AttrType"
+    site = slot.member.call(method)
+    edits = (
+        editor.replace_argument(site, wanted)
+        if site
+        else editor.insert_call(slot.member.calls[0], f"{method}({wanted})")
+    )
+    fixes = fix_of(f"Make it {member.presence} in the definition", edits)
+    if macro := _MACROS.get((slot.side, slot.presence)):
+        changes = [Edit(member.macro.span, macro)]
+        if isinstance(slot.member, Attribute) and member.attribute_type:
+            rest = member.span._replace(start=member.attribute_type.span.end, end=member.span.end - 1)
+            changes.append(Edit(rest, "" if slot.member.required else f", {_default_of(slot.member)}"))
+        fixes += fix_of(f"Make it {slot.presence} in the IR", changes)
+    return fixes
+
+
+def match_type(whole: WholeOperator, attribute: Attribute, member: IrMember) -> list[Fix]:
+    assert member.attribute_type
+    kind, site = definition_type(member.attribute_type.text), attribute.call(attribute.type)
+    fixes = []
+    if site and kind in ATTRIBUTE_TYPES and whole.editor.is_written_out(site):
+        default = "" if member.default is None else default_text(member.default)
+        call = Edit(site.span._replace(start=site.name_span.start), f"{kind}({default})")
+        fixes += fix_of(f"Make it `{kind}` in the definition", [call])
+    changes = [Edit(member.attribute_type.span, attribute.type)]
+    changes += [Edit(member.default_span, _default_of(attribute))] if member.default_span else []
+    return fixes + fix_of(f"Make it `{attribute.type}` in the IR", changes)
+
+
+def match_default(whole: WholeOperator, attribute: Attribute, member: IrMember) -> list[Fix]:
+    assert attribute.default_site and member.default is not None and member.default_span
+    ours, theirs = _default_of(attribute), default_text(member.default)
+    in_definition = whole.editor.replace_argument(attribute.default_site, theirs)
+    in_prototype = [Edit(member.default_span, ours)]
+    return fix_of(f"Use {theirs} in the definition", in_definition) + fix_of(f"Use {ours} in the IR", in_prototype)
+
+
+def rename_in_definition(whole: WholeOperator, slot: Slot, new: str) -> list[Fix]:
+    """Overrides on configs, `Follow` and `To` name the tensor too."""
+    operator, names = whole.operator, [slot.name]
+    if isinstance(slot.member, Tensor):
+        tensors = [*operator.tensors, *(tensor for config in operator.additions for tensor in config.tensors)]
+        names += [tensor.name for tensor in tensors if tensor.label == slot.label]
+        targets = [name for t in tensors for name in (t.follow and t.follow.target, t.to_name) if name]
+        names += [name for name in targets if slot.side is Side.INPUT and name.text == slot.name.text]
+    renamed = [whole.editor.rename(name, new) for name in dict.fromkeys(names)]
+    edits = [edit for found in renamed for edit in found or ()] if all(renamed) else None
+    return fix_of(f"Change to `{new}` in the definition", edits)

@@ -1,0 +1,184 @@
+"""The commands of a `CMakeLists.txt`, with variables expanded and each word keeping its span."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.limits import LimitExceeded, Limits
+from ascend_analyzers.core.project import Project, cached
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.opdef.model import Name
+from ascend_analyzers.operator.readers.faults import limit_finding, open_companion, syntax_error
+
+# None stands for any number of words that are not known.
+Words = tuple[Name | None, ...]
+Variables = dict[str, Words]
+
+_VARIABLE = re.compile(rb"\$\{(\w+)\}")
+_PIECE = re.compile(rb"[^;]+")
+_UNKNOWN: Words = (None,)
+_COMMENT_OR_STRING = re.compile(rb'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?:[^"\\]|\\.)*"|\\.', re.S)
+
+
+class Command(NamedTuple):
+    name: Name
+    words: Words
+
+    def values(self, keyword: str, keywords: Collection[str]) -> list[Name] | None:
+        """The words after a keyword, up to the next one. None if any of them is unknown."""
+        found: list[Name] = []
+        current = None
+        for word in self.words:
+            if word and word.text in keywords:
+                current = word.text
+            elif word is None and current in (keyword, None) and not (current is None and self.keyword(keyword)):
+                return None
+            elif word and current == keyword:
+                found.append(word)
+        return found
+
+    def keyword(self, keyword: str) -> Name | None:
+        return next((word for word in self.words if word and word.text == keyword), None)
+
+
+class CMakeLists(NamedTuple):
+    commands: tuple[Command, ...] = ()
+    variables: Variables = {}  # noqa: RUF012
+    faults: tuple[Finding, ...] = ()
+
+
+@cache
+def _language() -> Language:
+    import tree_sitter_cmake
+
+    return Language(tree_sitter_cmake.language())
+
+
+@cached(keep=32)
+def read_cmake(project: Project, path: str, parent: str | None = None) -> CMakeLists:
+    """A file sees the variables of its `parent`, the file that adds its directory."""
+    source = open_companion(project, path)
+    if isinstance(source, Finding):
+        return CMakeLists(faults=(source,))
+    text = re.sub(rb"\A\xef\xbb\xbf", b"   ", re.sub(rb"\r(?!\n)", b"\n", source.data)) + b"\n"
+    root = Parser(_language()).parse(text).root_node
+    if root.has_error:
+        # Text that is balanced may be valid CMake that the grammar lacks, and is then only left unchecked.
+        return CMakeLists(faults=tuple(_unbalanced(source, text, root)))
+    runner = _Runner(path, project.settings.limits)
+    try:
+        variables = runner.run(root, dict(read_cmake(project, parent).variables) if parent else {}, 0)
+    except LimitExceeded as exceeded:
+        return CMakeLists(faults=(limit_finding(path, exceeded),))
+    return CMakeLists(tuple(runner.commands), variables)
+
+
+def _unbalanced(source: Source, text: bytes, root: Node) -> Iterator[Finding]:
+    code = _COMMENT_OR_STRING.sub(lambda match: b" " * len(match[0]), text)
+    opened: list[int] = []
+    fault = None
+    for mark in re.finditer(rb'[()"]', code):
+        if mark[0] == b"(":
+            opened.append(mark.start())
+        elif mark[0] == b")" and opened:
+            opened.pop()
+        else:
+            fault = mark.start(), "this string is never closed" if mark[0] == b'"' else "`)` closes nothing"
+            break
+    fault = fault or ((opened[0], "`(` is never closed") if opened else _unfinished_command(code))
+    if fault:
+        yield syntax_error(Span(source.path, fault[0], fault[0] + 1), fault[1])
+
+
+def _unfinished_command(code: bytes) -> tuple[int, str] | None:
+    blocks: list[tuple[int, bytes]] = []
+    depth = 0
+    for token in re.finditer(rb"[()]|(\w+)(?=\s*(\()?)", code):
+        depth += (token[0] == b"(") - (token[0] == b")")
+        if depth or not token[1]:
+            continue
+        name = token[1].lower()
+        if not token[2]:
+            return token.end() - 1, f"expected `(` after `{token[1].decode()}`"
+        if name in (b"if", b"foreach", b"while", b"function", b"macro"):
+            blocks.append((token.start(), name))
+        elif blocks and name == b"end" + blocks[-1][1]:
+            blocks.pop()
+    return (blocks[-1][0], f"this block has no `end{blocks[-1][1].decode()}()`") if blocks else None
+
+
+class _Runner:
+    def __init__(self, path: str, limits: Limits) -> None:
+        self._path = path
+        self._limits = limits
+        self._words = 0
+        self.commands: list[Command] = []
+
+    def run(self, block: Node, variables: Variables, depth: int) -> Variables:
+        if depth > self._limits.nesting:
+            raise LimitExceeded("nesting", self._limits.nesting, "blocks nest too deeply", self._span(block))
+        for node in block.named_children:
+            if node.type == "normal_command":
+                self._command(node, variables)
+            elif node.type in ("if_condition", "foreach_loop", "while_loop", "block_def"):
+                bodies = [part for part in node.named_children if part.type == "body"]
+                outcomes = [self.run(body, dict(variables), depth + 1) for body in bodies]
+                if not any(part.type == "else_command" for part in node.named_children):
+                    outcomes.append(variables)
+                variables = _agreed(outcomes)
+        return variables
+
+    def _command(self, node: Node, variables: Variables) -> None:
+        identifier = node.named_children[0]
+        name = Name((identifier.text or b"").decode(errors="replace").lower(), self._span(identifier))
+        lists = (part for part in node.named_children if part.type == "argument_list")
+        arguments = [argument for part in lists for argument in part.named_children if argument.type == "argument"]
+        words = tuple(word for argument in arguments for word in self._expand(argument, variables))
+        self._words += len(words)
+        if self._words > self._limits.macro_expansion:
+            raise LimitExceeded("macro-expansion", self._limits.macro_expansion, "variables grow too long", name.span)
+        self.commands.append(Command(name, words))
+        texts = [word.text if word else "" for word in words]
+        if name.text == "set" and words:
+            end = next((i for i, text in enumerate(texts) if text in ("CACHE", "PARENT_SCOPE")), len(words))
+            variables[texts[0]] = words[1:end]
+        elif name.text == "list" and len(words) > 1 and texts[0] == "APPEND":
+            variables[texts[1]] = variables.get(texts[1], ()) + words[2:]
+        elif name.text in ("list", "unset", "string", "file"):
+            variables.update({text: _UNKNOWN for text in texts if text in variables})
+
+    def _expand(self, argument: Node, variables: Variables) -> Iterator[Name | None]:
+        text, start = argument.text or b"", argument.start_byte
+        if text.startswith(b'"'):
+            text, start = text[1:-1], start + 1
+        for piece in _PIECE.finditer(text):
+            span = Span(self._path, start + piece.start(), start + piece.end())
+            if whole := _VARIABLE.fullmatch(piece[0]):
+                yield from variables.get(whole[1].decode(), _UNKNOWN)
+                continue
+            expanded = _VARIABLE.sub(lambda match: _single_word(variables, match), piece[0])
+            is_known = b"$" not in expanded and len(expanded) < 4096
+            yield Name(expanded.decode(errors="replace"), span) if is_known else None
+
+    def _span(self, node: Node) -> Span:
+        return Span(self._path, node.start_byte, node.end_byte)
+
+
+def _single_word(variables: Variables, reference: re.Match[bytes]) -> bytes:
+    if reference[1] in (b"CMAKE_CURRENT_SOURCE_DIR", b"CMAKE_CURRENT_LIST_DIR"):
+        return b"."
+    words = variables.get(reference[1].decode(), _UNKNOWN)
+    return words[0].text.encode() if len(words) == 1 and words[0] else reference[0]
+
+
+def _agreed(outcomes: list[Variables]) -> Variables:
+    """We do not know which branch runs, so a variable is known only where all of them agree."""
+    names = {name for outcome in outcomes for name in outcome}
+    values = {name: {outcome.get(name) for outcome in outcomes} for name in names}
+    return {name: (found.pop() or ()) if len(found) == 1 else _UNKNOWN for name, found in values.items()}

@@ -1,0 +1,90 @@
+"""What an operator's own CMake files say about it."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.opdef.model import Name
+from ascend_analyzers.operator.layout import Layout
+from ascend_analyzers.operator.readers.cmake import Command, read_cmake
+
+_MODULE_COMMANDS = ("add_modules_sources", "add_all_modules_sources")
+_MODULE_KEYWORDS = frozenset(
+    {"OPTYPE", "ACLNNTYPE", "COMPUTE_UNIT", "TILING_DIR", "DEPENDENCIES", "DIR", "DISABLE_IN_OPP"}
+    | {"HOSTCPU", "HOSTNAME", "MODE"}
+)
+_KERNEL_KEYWORDS = frozenset({"KERNEL_SRC", "COMPUTE_UNITS", "AUTO_SYNC", "SIMPLIFIED_KEY", "IMPL_MODE", "OPTIONS"})
+
+
+class ModuleCall(NamedTuple):
+    """`add_modules_sources`. A list is None if it is unknown."""
+
+    command: Command
+
+    def values(self, keyword: str) -> list[Name] | None:
+        return self.command.values(keyword, _MODULE_KEYWORDS)
+
+
+class KernelCall(NamedTuple):
+    """`add_kernel_sources`. No SoCs means all of them; a list is None if it is unknown."""
+
+    sources: list[Name] | None
+    socs: list[Name] | None
+
+    def may_cover(self, soc: str) -> bool:
+        return not self.socs or any(name.text == soc for name in self.socs)
+
+
+@dataclass(frozen=True)
+class OperatorBuild:
+    modules: tuple[ModuleCall, ...] = ()
+    kernels: tuple[KernelCall, ...] = ()
+    commands: tuple[Command, ...] = ()
+    faults: tuple[Finding, ...] = ()
+
+    @property
+    def modules_in_force(self) -> tuple[ModuleCall, ...]:
+        """None if two files make the call: repositories differ in which of them they read."""
+        return self.modules if len({call.command.name.span.path for call in self.modules}) == 1 else ()
+
+    def commands_naming(self, file_name: str) -> list[Command]:
+        """The commands that take a source file by hand, by its name or by a pattern."""
+        return [c for c in self.commands if any(word and _names_file(word.text, file_name) for word in c.words)]
+
+    def interface_of(self, file_name: str) -> Name | None:
+        """The `ACLNNTYPE` of a definition."""
+        for call in self.modules_in_force:
+            stems, kinds = call.values("OPTYPE"), call.values("ACLNNTYPE") or []
+            for stem, kind in zip([None] if stems == [] else stems or (), kinds, strict=False):
+                if stem is None or file_name.startswith(f"{stem.text}_def"):
+                    return kind
+        return None
+
+
+def _names_file(word: str, file_name: str) -> bool:
+    return word.endswith(".cpp") and fnmatchcase(file_name, re.split(r"[/\\]", word)[-1])
+
+
+def read_operator_build(project: Project, layout: Layout) -> OperatorBuild:
+    top = layout.path("CMakeLists.txt")
+    parent = top if project.files.is_file(top) else None
+    inner = [os.path.join(layout.path(folder), "CMakeLists.txt") for folder in ("op_host", "op_kernel")]
+    files = [read_cmake(project, top)] if parent else []
+    files += [read_cmake(project, path, parent) for path in inner if project.files.is_file(path)]
+    commands = tuple(command for file in files for command in file.commands)
+    return OperatorBuild(
+        tuple(ModuleCall(command) for command in commands if command.name.text in _MODULE_COMMANDS),
+        tuple(
+            KernelCall(*(command.values(keyword, _KERNEL_KEYWORDS) for keyword in ("KERNEL_SRC", "COMPUTE_UNITS")))
+            for command in commands
+            if command.name.text == "add_kernel_sources"
+        ),
+        commands,
+        tuple(fault for file in files for fault in file.faults),
+    )

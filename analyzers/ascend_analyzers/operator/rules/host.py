@@ -1,0 +1,265 @@
+"""Rules about tiling and infer code: what it registers, and the slots that it reads by index."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ascend_analyzers.core.findings import Edit, Related, Severity
+from ascend_analyzers.core.names import counted, quoted
+from ascend_analyzers.core.rules import Report
+from ascend_analyzers.opdef.model import Attribute, Tensor
+from ascend_analyzers.operator.edits import fix_of, replacement
+from ascend_analyzers.operator.host.code import Use
+from ascend_analyzers.operator.host.files import Registration
+from ascend_analyzers.operator.host.sharing import is_included_elsewhere
+from ascend_analyzers.operator.layout import letters_of
+from ascend_analyzers.operator.readers.prototype import Side
+from ascend_analyzers.operator.slots import Slot, may_shift, slot_at
+from ascend_analyzers.operator.whole import RULES, WholeOperator
+
+# By purpose: the link that registers it, and the definition's own method for it.
+_PURPOSES = {"tiling": ("Tiling", "SetTiling"), "shape inference": ("InferShape", "SetInferShape")}
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_FILLER = frozenset({"k", "g", "index", "idx", "id", "pos", "input", "in", "output", "out", "attr", "optional", "opt"})
+_READS: tuple[tuple[str, set[str]], ...] = (
+    (r"GetListListInt|ContinuousVectorVector", {"ListListInt"}),
+    (r"GetListInt|TypedContinuousVector ?< ?u?int\w* ?>", {"ListInt"}),
+    (r"GetListFloat|TypedContinuousVector ?< ?float ?>", {"ListFloat"}),
+    (r"TypedContinuousVector ?< ?bool ?>", {"ListBool"}),
+    (r"ContinuousVector", {"ListInt", "ListFloat", "ListBool", "ListListInt"}),
+    (r"GetInt|u?int(16|32|64)_t|int|unsigned( int)?|long( long)?|size_t|DataType", {"Int"}),
+    (r"u?int8_t", {"Int", "Bool", "String"}),
+    (r"GetFloat|float", {"Float"}),
+    (r"GetBool|bool", {"Bool"}),
+    (r"GetStr|char", {"String"}),
+    (r"double|string", set()),
+)
+_TYPE_TO_READ = {"Int": "int64_t", "Float": "float", "Bool": "bool", "String": "char"}
+
+
+@RULES.rule("impl-op-type", Severity.WARNING)
+def impl_op_type(whole: WholeOperator) -> Iterator[Report]:
+    """The operator's directory registers tiling or shape inference, but never for this operator's type.
+
+    The operator then has no such function. It is meant where the name is that of a public operator which this
+    kernel backs, or where another directory registers the function.
+    """
+    host = whole.host
+    if not whole.is_main or any(file.registers_by_macro or file.faults for file in host.files):
+        return
+    for purpose, (link, method) in _PURPOSES.items():
+        found = [r.operator_type for r in host.registrations if _registers(r, link)]
+        strays = [name for name in found if not whole.is_neighbour(name.text)]
+        if strays and all(name.text != whole.type for name in found) and method not in whole.operator.callbacks:
+            names = quoted(dict.fromkeys(name.text for name in strays))
+            yield Report(
+                strays[0].span,
+                f"{purpose} is registered for {names}, but not for `{whole.type}`",
+                [whole.declared_here()],
+                [replacement(strays[0].span, whole.type)],
+            )
+
+
+def _registers(registration: Registration, link: str) -> bool:
+    return link in registration.functions or registration.macro == f"IMPL_OP_{'OP' * (link == 'Tiling')}{link.upper()}"
+
+
+@RULES.rule("value-depend-missing", Severity.HINT)
+def value_depend_missing(whole: WholeOperator) -> Iterator[Report]:
+    """Tiling or shape inference asks for an input's value, but the definition does not mark it `ValueDepend`.
+
+    A generated aclnn interface then leaves the value on the device, and host code may not get it. A hand-written
+    interface, which is common, can pass it all the same.
+    """
+    asked: dict[int, list[Use]] = {}
+    for use in whole.host.data_dependencies() if whole.has_companions and whole.operator.complete else ():
+        asked.setdefault(use.resolved.value, []).append(use)
+    for uses in asked.values():
+        slot = slot_at(whole.signature, Side.INPUT, uses[0].resolved.value)
+        if slot is None or not isinstance(slot.member, Tensor) or not slot.member.certain:
+            continue
+        declared = [m.tensor for table in whole.subject.tables for m in table.tensors if m.tensor.label == slot.label]
+        if not any(tensor.value_depend or tensor.is_scalar for tensor in declared):
+            call = whole.editor.insert_call(
+                slot.member.call("ParamType") or slot.member.calls[0], "ValueDepend(OPTIONAL)"
+            )
+            yield Report(
+                slot.name.span,
+                f"host code asks for the value of {slot.label}, which lacks `ValueDepend`",
+                [Related(use.access.argument, "its value is asked for here") for use in uses],
+                whole.editor.fix("Add `ValueDepend(OPTIONAL)`", call),
+            )
+
+
+def _own_uses(whole: WholeOperator) -> list[Use]:
+    """A definition without tensors is a stub for one that is kept elsewhere."""
+    return whole.uses if whole.operator.complete and whole.signature[Side.INPUT] + whole.signature[Side.OUTPUT] else []
+
+
+def _is_strict(whole: WholeOperator, use: Use) -> bool:
+    """Whether the code is known to run for this operator alone. Code that a wider sibling shares reads more."""
+    host = whole.host
+    if not host.serves_only_operator(use):
+        return False
+    if host.is_registered_function(use):
+        return True
+    # A helper may also be handed a context that the code has built for another operator.
+    return not host.mentions(b"ContextBuilder") and not is_included_elsewhere(whole.project, whole.layout)
+
+
+def _spelt(use: Use) -> str:
+    return f"`{use.resolved.name}` ({use.resolved.value})" if use.resolved.name else f"index {use.resolved.value}"
+
+
+def _constant(use: Use) -> list[Related]:
+    constant = use.resolved.constant
+    return [Related(constant.name, f"`{use.resolved.name}` is {use.resolved.value}")] if constant else []
+
+
+@RULES.rule("host-index-out-of-range", Severity.WARNING)
+def host_index_out_of_range(whole: WholeOperator) -> Iterator[Report]:
+    """Tiling or infer code reads an input, an output or an attribute at a position that the operator does not have.
+
+    The accessor returns null, so the code crashes or silently skips what it meant to do. Only code that runs for
+    this operator alone is checked, since code that is shared with a wider sibling reads more on purpose. A function
+    that first asks how many members there are is not reported, nor is infer code that stays within the IR.
+    """
+    reported = set()
+    for use in _own_uses(whole):
+        side, value = use.access.side, use.resolved.value
+        slots = whole.signature[side]
+        # A dynamic tensor takes as many positions as the caller gives it tensors.
+        is_unbounded = not use.access.form and any(slot.presence == "dynamic" for slot in slots)
+        if 0 <= value < len(slots) or is_unbounded or (use.file.path, side, value) in reported:
+            continue
+        if side is Side.ATTRIBUTE and whole.host.mentions(b".PrivateAttr"):
+            continue  # a registration appends attributes of its own
+        if _counts_first(use) or _is_within_ir(whole, use) or not _is_strict(whole, use):
+            continue
+        reported.add((use.file.path, side, value))
+        names = f" ({quoted(slot.name.text for slot in slots)})" if 0 < len(slots) <= 6 else ""
+        yield Report(
+            use.access.argument,
+            f"{_spelt(use)} is out of range: `{whole.type}` has {counted(len(slots), side.value)}{names}",
+            [
+                *_constant(use),
+                Related(slots[-1].name.span, f"the last {side.value}") if slots else whole.declared_here(),
+            ],
+        )
+
+
+def _function_text(use: Use) -> bytes:
+    function = use.file.outline.function_at(use.access.argument.start)
+    return use.file.text[function.start : function.end] if function else b""
+
+
+def _counts_first(use: Use) -> bool:
+    counter = {Side.ATTRIBUTE: rb"GetAttrNum", Side.INPUT: rb"Get\w*Inputs?Num", Side.OUTPUT: rb"Get\w*Outputs?Num"}
+    return re.search(counter[use.access.side], _function_text(use)) is not None
+
+
+def _is_within_ir(whole: WholeOperator, use: Use) -> bool:
+    in_ir = len(whole.prototype.on(use.access.side)) if whole.prototype else 0
+    return 0 <= use.resolved.value < in_ir and b"TilingContext" not in use.file.text
+
+
+@RULES.rule("host-attr-type", Severity.WARNING)
+def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
+    """Tiling or infer code reads an attribute as another type than the definition gives it.
+
+    The accessor is an unchecked cast; often the index is what is wrong. Reading an `Int` through a narrower integer
+    is common and is not reported. Nor is reading a `Float` as `double` where the operator has a hand-written aclnn
+    interface, which may pass one.
+    """
+    for use in _own_uses(whole):
+        slot = (
+            slot_at(whole.signature, Side.ATTRIBUTE, use.resolved.value) if use.access.side is Side.ATTRIBUTE else None
+        )
+        if slot is None or not isinstance(slot.member, Attribute) or not slot.member.certain:
+            continue
+        attribute, read_as = slot.member, use.access.read_as
+        if _fits(read_as, attribute) or not _is_strict(whole, use) or _also_read_rightly(whole, use, attribute):
+            continue
+        if (read_as, attribute.type) == ("double", "Float") and _has_own_interface(whole):
+            continue
+        site, better = attribute.call(attribute.type), _TYPE_TO_READ.get(attribute.type)
+        edits = [Edit(use.access.method, f"GetAttrPointer<{better}>")] if better else None
+        yield Report(
+            use.access.method,
+            f"{slot.label} at {_spelt(use)} is `{attribute.type}`, but is read "
+            f"{'with' if read_as.startswith('Get') else 'as'} `{read_as}`",
+            [
+                Related(site.name_span if site else slot.name.span, f"`{attribute.type}` in the definition"),
+                *_constant(use),
+            ],
+            fix_of(f"Read it as `{better}`", edits),
+        )
+
+
+def _fits(read_as: str, attribute: Attribute) -> bool:
+    """A type that we do not know, such as a template parameter, is given the benefit of the doubt."""
+    bare = re.sub(r"\b(const|gert::|std::|ge::) ?", "", read_as).strip()
+    return next((attribute.type in types for pattern, types in _READS if re.fullmatch(pattern, bare)), True)
+
+
+def _also_read_rightly(whole: WholeOperator, use: Use, attribute: Attribute) -> bool:
+    """Whether the function tries both types with the very same index, and so knows what it is doing."""
+
+    def place(of: Use) -> tuple[object, ...]:
+        span = of.access.argument
+        return of.file.path, of.file.outline.function_at(span.start), of.file.text[span.start : span.end]
+
+    others = (other for other in whole.uses if other.access.side is Side.ATTRIBUTE and place(other) == place(use))
+    return any(_fits(other.access.read_as, attribute) for other in others)
+
+
+def _has_own_interface(whole: WholeOperator) -> bool:
+    return any(whole.project.files.is_folder(whole.layout.path(*parts, "op_api")) for parts in ((), ("op_host",)))
+
+
+@RULES.rule("host-index-name", Severity.WARNING)
+def host_index_name(whole: WholeOperator) -> Iterator[Report]:
+    """A constant is named after one input, output or attribute, but its value is the position of another.
+
+    Either the code reads the wrong member, or the constant is misnamed. Words such as `INDEX` and `INPUT` in the
+    name are ignored. An index that may have been lowered on purpose, behind an optional input, is not reported.
+    """
+    reported = set()
+    for use in _own_uses(whole):
+        constant, side = use.resolved.constant, use.access.side
+        slot = slot_at(whole.signature, side, use.resolved.value)
+        if constant is None or slot is None or (constant.name, side) in reported:
+            continue
+        named = _slot_named_by(use.resolved.name, whole.signature[side], slot)
+        if named is None or (not use.access.form and may_shift(whole.signature, named)) or not _is_strict(whole, use):
+            continue
+        # An output is often read with the constant of the input that it mirrors.
+        mirrored = slot_at(whole.signature, Side.INPUT, slot.position) if side is Side.OUTPUT else None
+        if mirrored and letters_of(mirrored.name.text) == letters_of(named.name.text):
+            continue
+        reported.add((constant.name, side))
+        is_literal = constant.value and constant.expression.strip()[:1].isdigit()
+        yield Report(
+            use.access.argument,
+            f"`{use.resolved.name}` is {use.resolved.value}, which is {slot.label}; "
+            f"`{named.name.text}` is at {named.position}",
+            [*_constant(use), Related(named.name.span, f"{side.value} {named.position}")],
+            fix_of(
+                f"Set `{use.resolved.name}` to {named.position}",
+                [Edit(constant.value, str(named.position))] if constant.value and is_literal else None,
+            ),
+        )
+
+
+def _slot_named_by(constant: str, slots: list[Slot], at_index: Slot) -> Slot | None:
+    """The other slot that a constant's name spells, unless it also fits the slot that it points at."""
+    words = [word.lower() for word in _WORD.findall(constant)]
+    first = next((index for index, word in enumerate(words) if word not in _FILLER), len(words))
+    last = next((index for index in range(len(words), first, -1) if words[index - 1] not in _FILLER), first)
+    spellings = {"".join(words[start:end]) for start in range(first + 1) for end in range(last, len(words) + 1)}
+    core, own = "".join(words[first:last]), letters_of(at_index.name.text)
+    if not core or own in spellings or own.startswith(core) or own.endswith(core):
+        return None
+    named = [slot for slot in slots if letters_of(slot.name.text) in spellings]
+    return max(named, key=lambda slot: len(slot.name.text), default=None)
