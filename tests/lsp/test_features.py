@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from lsprotocol import types
 
 from tests.lsp.editor import uri_of
@@ -79,6 +81,15 @@ def test_workspace_symbols_rank_close_names_first_and_see_buffers(editor, tree):
     assert [editor.text(symbol.location) for symbol in editor.search("fused_mul")] == ["FusedMul"]
     editor.close(files.path())
     assert editor.search("fused_mul") == []
+
+
+def test_workspace_symbols_follow_the_disk(editor, tree):
+    files = tree('#include "name.h"\nAttr(NAME).Int();\n//- op_host/name.h\n#define NAME "axis"\n')
+    assert [symbol.name for symbol in editor.search("ax")] == ["axis"]
+    files.write("op_host/name.h", '#define NAME "max_axes"')
+    assert editor.wait_until(lambda: [symbol.name for symbol in editor.search("ax")] == ["max_axes"])
+    Path(files.path()).unlink()
+    assert editor.wait_until(lambda: editor.search("") == [])
 
 
 def test_a_workspace_folder_may_have_any_name(editor, tree):

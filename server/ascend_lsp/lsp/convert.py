@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from lsprotocol import types
 from pygls import uris
@@ -11,6 +11,7 @@ from pygls import uris
 from ascend_analyzers.core.features import Completion, CompletionKind, Hover, InlayHint, Symbol, SymbolKind
 from ascend_analyzers.core.findings import Finding, Fix, Severity
 from ascend_analyzers.core.source import Source, Span
+from ascend_lsp.lsp.index import FlatSymbol
 
 _CODECS: dict[str, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _SEVERITIES = {
@@ -129,18 +130,13 @@ class Converter:
             children=[self.document_symbol(child) for child in symbol.children],
         )
 
-    def symbol_information(self, symbol: Symbol, container: str | None = None) -> types.SymbolInformation:
+    def symbol_information(self, symbol: FlatSymbol) -> types.SymbolInformation:
         return types.SymbolInformation(
             name=symbol.name,
             kind=_SYMBOL_KINDS[symbol.kind],
-            location=self.location(symbol.name_span),
-            container_name=container,
+            location=self.location(symbol.span),
+            container_name=symbol.container,
         )
-
-    def flattened(self, symbols: Sequence[Symbol], container: str | None = None) -> Iterator[types.SymbolInformation]:
-        for symbol in symbols:
-            yield self.symbol_information(symbol, container)
-            yield from self.flattened(symbol.children, symbol.name)
 
     def settings_problem(self, span: Span, message: str) -> types.Diagnostic:
         # The message starts with the place, for the command line.

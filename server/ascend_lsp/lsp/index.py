@@ -3,47 +3,99 @@
 from __future__ import annotations
 
 import logging
+import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.analysis import Analysis, Checked, Overrides
 from ascend_analyzers.core.features import Symbol, SymbolKind
-from ascend_analyzers.core.source import Source
+from ascend_analyzers.core.source import Source, Span
 
 _MOST_RESULTS = 1000
+_FILES_PER_BATCH = 200
+# Each letter of a query is a new search. They share a scan of the disk, for longer the longer it took.
+_SCAN_REUSE_FACTOR = 5
+_LONGEST_REUSE_SECONDS = 10.0
 logger = logging.getLogger(__name__)
 
 
-class Match(NamedTuple):
-    symbol: Symbol
+class FlatSymbol(NamedTuple):
+    name: str
+    kind: SymbolKind
+    span: Span
     container: str | None
+
+
+class _Entry(NamedTuple):
+    """What one file gave. There is one for every source in the workspace, so it keeps a hash in place of stamps."""
+
+    symbols: tuple[FlatSymbol, ...]
+    files_read: tuple[str, ...]
+    fingerprint: int
 
 
 class SymbolIndex:
     def __init__(self) -> None:
         self._analysis = Analysis(on_bad_settings=lambda error: None)
         self._lock = threading.Lock()
+        self._entries: dict[str, _Entry] = {}
+        self._scanned: object = None
+        self._rescan_at = 0.0
+
+    def expire(self) -> None:
+        self._rescan_at = 0.0
 
     def search(
         self, query: str, folders: Sequence[str], buffers: Sequence[Source], overrides: Overrides, stop: threading.Event
-    ) -> list[Match]:
+    ) -> list[FlatSymbol]:
         """Operators whose name has the query's letters in order, and members whose name contains the query."""
         with self._lock:
             self._synchronise(buffers, overrides)
-            paths = [path for folder in folders for path in self._analysis.candidates(folder, Checked())]
-            ranked: list[tuple[int, Match]] = []
-            for path in dict.fromkeys([*paths, *(buffer.path for buffer in buffers)]):
-                if stop.is_set():
+            open_paths = [buffer.path for buffer in buffers]
+            scope, started = (folders, open_paths, overrides), time.monotonic()
+            if scope != self._scanned or started >= self._rescan_at:
+                self._scanned = None
+                if not self._scan(folders, open_paths, stop):
                     return []
-                for symbol in self._symbols(path):
-                    ranked += _matches(query.lower(), symbol)
-        ranked.sort(key=lambda entry: (entry[0], entry[1].symbol.name))
-        return [match for _, match in ranked[:_MOST_RESULTS]]
+                now = time.monotonic()
+                self._scanned = scope
+                self._rescan_at = now + min((now - started) * _SCAN_REUSE_FACTOR, _LONGEST_REUSE_SECONDS)
+            for path in open_paths:
+                self._update(path)
+            symbols = [symbol for entry in self._entries.values() for symbol in entry.symbols]
+        ranked = [(rank, symbol) for symbol in symbols if (rank := _rank(query.lower(), symbol)) is not None]
+        ranked.sort(key=lambda pair: (pair[0], pair[1].name, pair[1].span))
+        return [symbol for _, symbol in ranked[:_MOST_RESULTS]]
+
+    def _scan(self, folders: Sequence[str], open_paths: Sequence[str], stop: threading.Event) -> bool:
+        """Returns whether it got to the end."""
+        found = (path for folder in folders for path in self._analysis.candidates(folder, Checked()))
+        paths = dict.fromkeys(map(sys.intern, [*found, *open_paths]))
+        self._entries = {path: entry for path, entry in self._entries.items() if path in paths}
+        for number, path in enumerate(paths, 1):
+            if stop.is_set():
+                return False
+            self._update(path)
+            if number % _FILES_PER_BATCH == 0:
+                # The entries hold all that a search needs, in a fraction of the memory.
+                self._analysis.project(path).memos.clear()
+                self._analysis.files.refresh()
+        return True
+
+    def _update(self, path: str) -> None:
+        files, entry = self._analysis.files, self._entries.get(path)
+        if entry is None or entry.fingerprint != hash(tuple(map(files.stamp, entry.files_read))):
+            with files.recording() as stamps:
+                symbols = tuple(flattened(self._symbols(path)))
+            self._entries[path] = _Entry(symbols, tuple(map(sys.intern, stamps)), hash(tuple(stamps.values())))
 
     def _synchronise(self, buffers: Sequence[Source], overrides: Overrides) -> None:
         files = self._analysis.files
-        self._analysis.configure(overrides)
+        if overrides != self._analysis.overrides:
+            self._analysis.configure(overrides)
+            self._entries = {}
         files.refresh()
         for path in {known.path for known in files.buffers()} - {buffer.path for buffer in buffers}:
             files.close(path)
@@ -59,17 +111,20 @@ class SymbolIndex:
             return ()
 
 
-def _matches(query: str, symbol: Symbol) -> list[tuple[int, Match]]:
+def flattened(symbols: Sequence[Symbol], container: str | None = None) -> Iterator[FlatSymbol]:
+    for symbol in symbols:
+        yield FlatSymbol(sys.intern(symbol.name), symbol.kind, symbol.name_span, container)
+        yield from flattened(symbol.children, symbol.name)
+
+
+def _rank(query: str, symbol: FlatSymbol) -> int | None:
     """Exact names rank first, then prefixes, substrings and scattered letters; operators before their members."""
-    name, wanted = symbol.name.lower(), query.replace("_", "")
-    letters = iter(name)
-    found = []
-    if all(letter in letters for letter in wanted):
-        found.append((2 * _closeness(wanted, name.replace("_", "")), Match(symbol, None)))
-    for member in symbol.children if query else ():
-        if member.kind is not SymbolKind.SOC and query in member.name.lower():
-            found.append((2 * _closeness(query, member.name.lower()) + 1, Match(member, symbol.name)))
-    return found
+    name = symbol.name.lower()
+    if symbol.container is not None:
+        is_found = query and symbol.kind is not SymbolKind.SOC and query in name
+        return 2 * _closeness(query, name) + 1 if is_found else None
+    wanted, letters = query.replace("_", ""), iter(name)
+    return 2 * _closeness(wanted, name.replace("_", "")) if all(letter in letters for letter in wanted) else None
 
 
 def _closeness(query: str, name: str) -> int:

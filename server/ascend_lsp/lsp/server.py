@@ -11,6 +11,7 @@ from lsprotocol import types
 
 from ascend_analyzers.analysis import Overrides
 from ascend_lsp.lsp.convert import SOURCE, path_of
+from ascend_lsp.lsp.index import flattened
 from ascend_lsp.lsp.session import Session
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -96,6 +97,7 @@ def did_save(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
 
 @_feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def did_change_watched_files(ls: Session, params: types.DidChangeWatchedFilesParams) -> None:
+    ls.index.expire()
     ls.schedule_diagnostics()
 
 
@@ -158,7 +160,7 @@ def document_symbol(
     symbols = ls.analysis.symbols(path_of(params.text_document.uri))
     if documents and documents.document_symbol and documents.document_symbol.hierarchical_document_symbol_support:
         return [convert.document_symbol(symbol) for symbol in symbols]
-    return list(convert.flattened(symbols))
+    return [convert.symbol_information(symbol) for symbol in flattened(symbols)]
 
 
 @_feature(types.WORKSPACE_SYMBOL)
@@ -171,4 +173,4 @@ async def workspace_symbol(ls: Session, params: types.WorkspaceSymbolParams) -> 
         # Cancelling the request does not stop the thread. What it has indexed so far is kept.
         stop.set()
     convert = ls.converter()
-    return [convert.symbol_information(*match) for match in matches]
+    return [convert.symbol_information(match) for match in matches]
