@@ -72,10 +72,8 @@ def test_a_mistake_names_its_line(settings_in, text, message):
 
 
 def test_naming_a_soc_again_keeps_its_facts():
-    settings = (
-        Settings().updated({"extra-socs": {"next": {"product": "Next"}}}, "").updated({"extra-socs": ["next"]}, "")
-    )
-    assert settings.extra_socs == {"next": SocSettings("Next")}
+    described = Settings().updated({"extra-socs": {"next": {"product": "Next"}}}, "")
+    assert described.updated({"extra-socs": ["next"]}, "").extra_socs == {"next": SocSettings("Next")}
 
 
 def test_lua_sends_empty_tables_as_lists():

@@ -93,9 +93,7 @@ def test_another_class_in_the_file_is_not_an_operator(tree):
 
 
 def test_a_constructor_outside_its_class(tree):
-    fixture = (
-        "class Foo : public OpDef { Foo(const char* name); };\nFoo::Foo(const char* name) : OpDef(name) { this->$0"
-    )
+    fixture = "class Foo : public OpDef { Foo(const char*); };\nFoo::Foo(const char* name) : OpDef(name) { this->$0"
     assert "Input" in tree(fixture).completions()
 
 

@@ -37,6 +37,10 @@ CASES = {
         std::vector<ge::Format> formats = {ge::FORMAT_ND[[=>, ge::FORMAT_ND]]};
         Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8}).Format(formats);
     """),
+    "change the count of a filled vector": Case("list-length-mismatch", "Pad the list to 3 entries", UNSAFE, """
+        std::vector<ge::Format> formats([[2=>3]], ge::FORMAT_ND);
+        Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8, ge::DT_BOOL}).Format(formats);
+    """),
     "pad a shared variable": Case("list-length-mismatch", "Pad", UNSAFE, """
         std::vector<ge::Format> formats = {ge::FORMAT_ND[[=>, ge::FORMAT_ND]]};
         Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8}).Format(formats);

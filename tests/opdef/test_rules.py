@@ -31,6 +31,15 @@ LISTS = {
         //                         ^^^^^^^^^^^^^^^^^^^^^^^^^^^ other
         AICore().AddConfig("ascend910b").AddConfig("ascend950", config);
     """,
+    "a follower does not follow an override": """
+        Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Output("y").Follow("x");
+        //                 ^^^ error[list-length-mismatch] keeps the 2 dtypes of `x` from before the override
+        OpAICoreConfig config("ascend950");
+        config.Input("x").DataType({ge::DT_BF16}).Format({ge::FORMAT_ND});
+        //                         ^^^^^^^^^^^^^ other
+        AICore().AddConfig("ascend950", config);
+    """,
     "lengths that are exempt": """
         Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8}).FormatList({ge::FORMAT_ND});
         Input("any").DataTypeList({ge::DT_FLOAT, ge::DT_INT8, ge::DT_BOOL});

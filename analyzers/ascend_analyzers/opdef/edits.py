@@ -20,6 +20,7 @@ _BARE_RECEIVER = re.compile(rb"\s*(?:this\s*->\s*)?\w+\s*(?:\(\s*\))?\s*;\s*")
 _RECEIVER = re.compile(rb"(?:this\s*->|\w+\s*(?:\.|->))?\s*\w+(?:\s*\(\s*\))?(?=\s*(\.|->))")
 _NEXT_LINK = re.compile(rb"[ \t]*(?://[^\r\n]*)?(\r?\n[ \t]*)\.")
 _LINE_WIDTH = 120
+_LOOK_BEHIND = 200
 
 
 class Editor:
@@ -194,8 +195,19 @@ class Editor:
             width = (len(indent) if wraps else width + 2) + len(entry)
         return [Edit(last._replace(start=last.end), added)]
 
+    def recount(self, column: Column, length: int) -> Edits:
+        """Change the number in a list that is made like `formats(3, ge::FORMAT_ND)`."""
+        if not column.entries or len(set(column.entries)) != 1:
+            return None
+        entry = column.entries[0].span
+        start = max(0, entry.start - _LOOK_BEHIND)
+        count = re.search(rb"\(\s*(\d+)\s*,[\s\w:]*$", self.source(entry.path).data[start : entry.start])
+        if count is None or int(count[1]) != len(column.entries):
+            return None
+        return [Edit(Span(entry.path, start + count.start(1), start + count.end(1)), str(length))]
+
     def _has_fixed_size(self, first: Span) -> bool:
-        before = self.source(first.path).data[max(0, first.start - 200) : first.start]
+        before = self.source(first.path).data[max(0, first.start - _LOOK_BEHIND) : first.start]
         return re.search(rb"(array\s*<[^;{]*>\s*\w*|\[[^\]\s]+\])\s*=?\s*\{+\s*$", before) is not None
 
     def remove_entries(self, column: Column, indices: Iterable[int]) -> Edits:

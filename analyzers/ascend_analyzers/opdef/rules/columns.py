@@ -9,7 +9,7 @@ from ascend_analyzers.core.findings import Fix, Related, Severity
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report
-from ascend_analyzers.opdef.model import Column, Refusal
+from ascend_analyzers.opdef.model import Column, Follow, Refusal
 from ascend_analyzers.opdef.rules.subject import RULES, Subject, per_table
 from ascend_analyzers.opdef.tables import AlignedColumn, MergedTensor, Table
 
@@ -24,7 +24,10 @@ def _amount(aligned: AlignedColumn) -> str:
 def _resize_fix(subject: Subject, column: Column, length: int, *, safe: bool) -> list[Fix]:
     verb = "Pad" if length > len(column.names) else "Trim"
     title = f"{verb} the list to {counted(length, 'entry', 'entries')}"
-    return subject.editor.fix(title, subject.editor.resize(column, length), safe=safe)
+    editor = subject.editor
+    if edits := editor.resize(column, length):
+        return editor.fix(title, edits, safe=safe)
+    return editor.fix(title, editor.recount(column, length))
 
 
 def _serves_only(subject: Subject, column: Column, table: Table) -> bool:
@@ -40,7 +43,8 @@ def list_length_mismatch(subject: Subject, table: Table) -> Iterator[Report]:
 
     Entry *i* of every list forms row *i*, and a list of one entry is not repeated. On any difference CANN drops all
     rows of that SoC, and the generator then blames the first input for having no dtypes, whichever tensor is wrong.
-    The lists that differ from the most common length are reported.
+    The lists that differ from the most common length are reported. `Follow` copies a list before a config overrides
+    it, so a config that changes the number of rows must override the followers too.
 
     Bad:
 
@@ -56,19 +60,35 @@ def list_length_mismatch(subject: Subject, table: Table) -> Iterator[Report]:
     columns = list({aligned.column.site: aligned for aligned in reversed(table.aligned)}.values())[::-1]
     votes, dtype_votes = Counter(c.length for c in columns), Counter(c.length for c in columns if c.is_dtype)
     usual = max(columns, key=lambda c: (votes[c.length], dtype_votes[c.length], c.is_dtype))
-    for odd in columns:
-        if odd.length != usual.length:
-            own = (c for c in columns if c.tensor is odd.tensor and c.length == usual.length)
-            other = next(own, usual)
-            owner = "" if other.tensor is odd.tensor else f"{other.tensor.label} lists "
-            # More formats guess nothing as long as the dtypes agree on how many rows there are.
-            safe = not odd.is_dtype and [*dtype_votes] == [usual.length] and _serves_only(subject, odd.column, table)
-            yield Report(
-                odd.column.site.argument,
-                f"{odd.tensor.label} lists {_amount(odd)}, but {owner}{_amount(other)}",
-                [Related(other.column.site.argument, f"{_amount(other)} here")],
-                _resize_fix(subject, odd.column, usual.length, safe=safe),
-            )
+    odd_columns = [column for column in columns if column.length != usual.length]
+    followers = {odd.tensor.name: odd for odd in reversed(odd_columns) if _stale_follow(odd, table)}
+    for odd in odd_columns:
+        follow = _stale_follow(odd, table)
+        if follow and followers[odd.tensor.name] is not odd:
+            continue
+        other = next((c for c in columns if c.tensor is odd.tensor and c.length == usual.length), usual)
+        contrast = _amount(other) if other.tensor is odd.tensor else _claim(other, table)
+        # More formats guess nothing as long as the dtypes agree on how many rows there are.
+        safe = not odd.is_dtype and [*dtype_votes] == [usual.length] and _serves_only(subject, odd.column, table)
+        yield Report(
+            follow.site.argument if follow else odd.column.site.argument,
+            f"{_claim(odd, table)}, but {contrast}",
+            [Related(other.column.site.argument, f"{_amount(other)} here")],
+            [] if follow else _resize_fix(subject, odd.column, usual.length, safe=safe),
+        )
+
+
+def _stale_follow(aligned: AlignedColumn, table: Table) -> Follow | None:
+    """The `Follow` that copied a list from a tensor which a config has since replaced."""
+    follow = aligned.tensor.follow
+    replaced = (column for merged in table.tensors if merged.replaced for column in merged.replaced.columns())
+    return follow if follow and aligned.column in replaced else None
+
+
+def _claim(aligned: AlignedColumn, table: Table) -> str:
+    if follow := _stale_follow(aligned, table):
+        return f"{aligned.tensor.label} keeps the {_amount(aligned)} of `{follow.target.text}` from before the override"
+    return f"{aligned.tensor.label} lists {_amount(aligned)}"
 
 
 @RULES.rule("missing-dtype", Severity.ERROR)
