@@ -55,6 +55,10 @@ BODIES = {
         for (auto& [soc, config] : all) AICore().AddConfig(soc.c_str(), config);""",
         "@a(x) @b",
     ),
+    "a class derived from a config": (
+        'struct Mine : OpAICoreConfig { Mine() { Input("x"); } } mine; AICore().AddConfig("a", mine);',
+        "@a(x)",
+    ),
     "a generic lambda": (
         """auto add = [](auto& owner, ge::DataType t) -> decltype(auto) { return owner.Input("x").DataType({t}); };
         OpAICoreConfig c; add(*this, ge::DT_INT8).DataType({ge::DT_BOOL}); add(c, ge::DT_INT8);

@@ -71,5 +71,5 @@ def _library_constants(machine: Machine, node: Node) -> Braces | None:
             return None
         span = Span(path, origin + match.start(1), origin + match.end(1))
         items.append(Enum(constant.type, constant.name, constant.value, span))
-    machine.charge(len(items), node)
+    machine.steps += len(items)
     return Braces(items, Span(path, origin, origin + end - start))

@@ -28,6 +28,7 @@ from ascend_analyzers.cpp.values import (
 )
 
 _NAMES = ("identifier", "qualified_identifier", "template_function")
+_STEPS_PER_LOOKUP = 8
 _CASTS = frozenset({"static_cast", "const_cast", "reinterpret_cast", "dynamic_cast"})
 
 
@@ -38,8 +39,8 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
         links.append((node, access))
         node = child(access, "argument")
     result = _call_function(machine, node, scope) if node.type == "call_expression" else machine.operand(node, scope)
-    if links and isinstance(result, Unknown) and _starts_with_plain_name(node):
-        # A chain on an undeclared name is most often one on `this` or a variable that is still being typed.
+    if links and isinstance(result, Unknown) and _is_statement_on_plain_name(links[0][0], node):
+        # It is there for its effect, most often on `this` or a variable whose name is still being typed.
         forget_surroundings(machine, result, node, scope)
     machine.steps += len(links)
     for link, access in reversed(links):
@@ -55,8 +56,9 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
     return result
 
 
-def _starts_with_plain_name(node: Node) -> bool:
-    return (node.child_by_field_name("function") or node).type == "identifier"
+def _is_statement_on_plain_name(chain: Node, start: Node) -> bool:
+    is_statement = chain.parent is not None and chain.parent.type == "expression_statement"
+    return is_statement and (start.child_by_field_name("function") or start).type == "identifier"
 
 
 def _arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
@@ -103,6 +105,7 @@ def _call_function(machine: Machine, node: Node, scope: Scope) -> Operand:
         target = resolve_type(machine, callee, scope) if is_type else machine.evaluate(callee, scope)
         call = Call(machine, "", _arguments(machine, arguments, scope), node, callee, arguments)
         return construct(target, call) if isinstance(target, Type) else invoke(target, call)
+    machine.steps += _STEPS_PER_LOOKUP
     parts = parts_of(callee)
     call = Call(machine, spelling(parts), _arguments(machine, arguments, scope), node, parts[-1].node, arguments)
     call.template_arguments = template_arguments(machine, parts[-1].arguments, scope)

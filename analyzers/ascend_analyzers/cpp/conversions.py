@@ -86,6 +86,8 @@ def convert(machine: Machine, value: Value, wanted: Type, node: Node) -> Value:
     elif isinstance(wanted, ContainerType):
         if isinstance(value, Collection) and (value.type == wanted or not wanted.arguments):
             return copy(machine, value, node)
+        if isinstance(value, Pointer) and wanted.kind is Container.ARRAY:
+            return value  # `auto p = array` is a pointer
         result = _filled(machine, value.items, wanted, node, value) if isinstance(value, Collection) else None
     elif is_object_of(value, wanted):
         native = value.native if isinstance(value, Instance) and isinstance(wanted, NativeType) else None

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ascend_analyzers.cpp import numbers
 from ascend_analyzers.cpp.arguments import evaluate_arguments, evaluate_braces, pack_scopes
 from ascend_analyzers.cpp.calls import evaluate_call, evaluate_member
-from ascend_analyzers.cpp.conversions import cast, construct
+from ascend_analyzers.cpp.conversions import cast, construct, decayed
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.functions import invoke
 from ascend_analyzers.cpp.lambdas import evaluate_lambda
@@ -29,7 +29,7 @@ from ascend_analyzers.cpp.scopes import Instance, Overloads, Scope
 from ascend_analyzers.cpp.sizes import evaluate_sizeof
 from ascend_analyzers.cpp.stdlib.containers import subscript
 from ascend_analyzers.cpp.syntax import child_of_type, is_untyped_braces
-from ascend_analyzers.cpp.types import CHAR, INT, Container
+from ascend_analyzers.cpp.types import CHAR, INT
 from ascend_analyzers.cpp.unseen import not_declared
 from ascend_analyzers.cpp.values import (
     FALSE,
@@ -146,8 +146,8 @@ def _combine(machine: Machine, symbol: str, left: Operand, right: Node, scope: S
 
 def _operate(machine: Machine, symbol: str, left: Operand, right: Operand, scope: Scope, node: Node) -> Operand:
     first, second = value_of(left), value_of(right)
-    if isinstance(first, Collection) and first.type.kind is Container.ARRAY and isinstance(second, Number):
-        first = Pointer(first.items, 0, first.type.element())
+    if isinstance(second, Number):
+        first = decayed(first)
     if isinstance(first, Text) and isinstance(second, Text):
         machine.charge(len(first.value) + len(second.value), node)
     result = apply_binary(symbol, first, second)
@@ -225,7 +225,7 @@ def _assignment(machine: Machine, node: Node, scope: Scope) -> Operand:
             return place
         right = _operate(machine, symbol[:-1], place, right, scope, node)
     if isinstance(target, Place):
-        machine.store(place, value_of(right), node)
+        machine.store(place, value_of(right), node, in_place=True)
     else:
         machine.escape(target, _not_understood(machine, node), node)
     return place
@@ -234,7 +234,7 @@ def _assignment(machine: Machine, node: Node, scope: Scope) -> Operand:
 def _update(machine: Machine, node: Node, scope: Scope) -> Operand:
     argument = child(node, "argument")
     place = place_of(_assignable(machine, argument, scope))
-    before = place.get()
+    before = decayed(place.get())
     after = apply_binary(_symbol(node)[0], before, Number(1, INT)) or _not_understood(machine, node)
     machine.store(place, after, node)
     return before if argument.start_byte == node.start_byte else place

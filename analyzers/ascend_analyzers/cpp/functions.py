@@ -45,7 +45,7 @@ from ascend_analyzers.cpp.values import (
 )
 
 _EXACT, _GENERIC, _PROMOTED, _CONVERTIBLE, _UNFIT = 4, 3, 2, 1, -100
-_STEPS_PER_CALL = 12
+_STEPS_PER_CALL = 24
 
 
 def invoke(callee: Value, call: Call, this: Instance | None = None, *, dispatch: bool = True) -> Operand:

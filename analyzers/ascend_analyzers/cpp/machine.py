@@ -207,13 +207,13 @@ class Machine(ABC):
             self.depth = depth
         self.doubt = outer or self.diverted
 
-    def store(self, place: Place, value: Value, node: Node) -> None:
+    def store(self, place: Place, value: Value, node: Node, *, in_place: bool = False) -> None:
+        """`in_place` keeps references to a container's elements valid, and so changes the value that was there."""
         if self.doubt:
             self.escape(place, self.doubt, node)
             return
         old, new = place.get(), self.convert(value, place.type, node)
-        if isinstance(old, Collection) and isinstance(new, Collection) and old.type == place.type:
-            # References to the elements stay valid.
+        if in_place and isinstance(old, Collection) and isinstance(new, Collection) and old.type == place.type:
             old.items[:], new.items = new.items, old.items
         elif isinstance(old, Native):
             old.overwrite(self.unknown("assigning to this object is not followed", node))

@@ -19,7 +19,8 @@ from ascend_analyzers.cpp.syntax import first_error, parse
 # tree-sitter takes `this` for a member's name, and so sees no error in an unfinished line before it.
 _UNFINISHED_ACCESS = re.compile(rb"\.\s*this\b|->\s*this\b|::\s*this\b")
 _CHAIN = re.compile(rb"\s*\w+\s*(?:->|\.)")
-# Valid code that tree-sitter gets wrong has templates, lambdas, packs or designators; so has code with unseen macros.
+# Valid code that tree-sitter gets wrong has templates, lambdas, packs, designators or member pointers.
+# Code with unseen macros or a compiler's own keywords cannot be judged either.
 _BEYOND_THE_GRAMMAR = re.compile(
     rb"[<\[]|\b__\w|->\s*\*|\.\.\.|[{,]\s*\.\w+\s*\{|\b(?<!::)(?!DT_|FORMAT_)_*[A-Z][A-Z0-9_]+\b\s*[\w(\"]"
 )

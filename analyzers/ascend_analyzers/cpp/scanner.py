@@ -130,6 +130,9 @@ class Scanner:
         if token in (b"this", b".") and self._previous in _ACCESS:
             sign, end = self._previous, self._previous_end
             return self._drop(Fault(end - len(sign), end, f"expected a name after `{sign.decode()}`"), start)
+        if self._is_label(token, start) and self._previous.isalpha() and self._previous.islower() and self._brackets:
+            end = self._previous_end
+            return self._drop(Fault(end - len(self._previous), end, "this member is not finished"), start)
         if token in _CLOSERS:
             self._open(token, start)
         elif token in (b")", b"]", b"}"):
@@ -157,20 +160,26 @@ class Scanner:
     def _complete_line(self, token: bytes, start: int, declaration: Declaration) -> None:
         """Outside all brackets, the first token of a line can show that the line before lacks its `{` or its end."""
         words, end = self._top_tokens, self._previous_end
-        lacks_class_brace = token in _LABELS and self._original.startswith(b":", start + len(token))
-        if lacks_class_brace and _TYPE_KEYWORDS.intersection(words) and b"{" not in words:
-            declaration.faults.append(Fault(end - 1, end, "expected `{`"))
-            self.text[end] = ord("{")
-            self._surplus_braces -= 1
-            self._open(b"{", end)
+        is_unfinished = b"static" in words or words[:1] == [b"class"]
+        if self._is_label(token, start) and _TYPE_KEYWORDS.intersection(words) and b"{" not in words:
+            self._supply_brace(declaration.faults)
         elif token in _DECLARATION_STARTS and words[:1] == [b"namespace"] and is_word(words[-1]):
-            self.stray_faults.append(Fault(end - 1, end, "expected `{`"))
-            self._surplus_braces -= 1
-            self._open(b"{", end)
-        elif token in (b"static", b"class") and b"static" in words and not _is_macro(self._previous):
+            self._supply_brace(self.stray_faults)
+        elif token in (b"static", b"class") and is_unfinished and not _is_macro(self._previous):
             self.stray_faults.append(Fault(end - 1, end, "this declaration is not finished"))
             self.text[end] = ord(";")
             self._finish(end + 1)
+
+    def _is_label(self, token: bytes, start: int) -> bool:
+        return token in _LABELS and self._original.startswith(b":", start + len(token))
+
+    def _supply_brace(self, faults: list[Fault]) -> None:
+        end = self._previous_end
+        faults.append(Fault(end - 1, end, "expected `{`"))
+        self.text[end] = ord("{")
+        self._surplus_braces -= 1
+        self._open(b"{", end)
+        self._previous = b"{"
 
     def _starts_declaration(self, token: bytes, starts_line: bool) -> bool:
         if self._current is None:
@@ -274,6 +283,9 @@ class Scanner:
             return True
         if not self._brackets[-1].is_block:
             return self._drop_unclosed(start)
+        if self._surplus_braces > 0 and self._previous == b")" and not _is_macro(previous):
+            self._supply_brace(self._current.faults)
+            return True
         self.text[end] = ord(";")
         self._end_statement(end)
         self._current.faults.append(Fault(end - 1, end, "expected `;`", certain=not _is_macro(previous)))

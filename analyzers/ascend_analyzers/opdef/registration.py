@@ -16,7 +16,7 @@ from ascend_analyzers.cpp.scopes import ClassType, Entity, Instance
 from ascend_analyzers.cpp.unit import Unit
 from ascend_analyzers.cpp.values import VOID, Builtin, NativeType, Operand, Text, Unknown, value_of
 from ascend_analyzers.opdef.dsl.base import Record
-from ascend_analyzers.opdef.dsl.configs import ConfigBuilder, unknown_config
+from ascend_analyzers.opdef.dsl.configs import config_of
 from ascend_analyzers.opdef.dsl.library import build_library
 from ascend_analyzers.opdef.dsl.operators import OperatorBuilder
 from ascend_analyzers.opdef.model import Config, Definitions, Gap, Name, Operator
@@ -63,11 +63,15 @@ class Registrar:
         errors = [SYNTAX_ERROR.finding(Report(p.span, p.message)) for p in problems if p.certain]
         doubts = tuple(Gap(problem.span, problem.message) for problem in problems if not problem.certain)
         operators = self._operators
-        if problems:
-            # What is unknown after a syntax error is its consequence.
-            operators = [replace(op, complete=False, gaps=() if errors else doubts + op.gaps) for op in operators]
+        if errors:
+            # What is unknown, ignored or unused after a syntax error may be its consequence.
+            operators = [replace(op, complete=False, gaps=(), ignored_calls=(), unused_configs=()) for op in operators]
+        elif doubts:
+            operators = [replace(op, complete=False, gaps=doubts + op.gaps) for op in operators]
         shared = frozenset(span for span, count in self._record.uses.items() if count > 1)
-        misspelt = tuple(self._record.unknown_enumerators)
+        misspelt = tuple(
+            name for name in self._record.unknown_enumerators if not any(e.span.contains(name.span) for e in errors)
+        )
         return Definitions(self._unit.path, tuple(operators), tuple(self._configs), tuple(errors), misspelt, shared)
 
     def _add_operator(self, call: Call) -> Operand:
@@ -138,11 +142,11 @@ class Registrar:
             config = value_of(self._machine.invoke(call.values[-1], call.with_operands()))
         except Thrown as thrown:
             self._machine.depth, config = depth, Unknown("the function throws here", thrown.span)
-        if not isinstance(config, ConfigBuilder):
-            config = unknown_config(record, config if isinstance(config, Unknown) else call.unknown())
+        builder = config_of(record, config, call)
         if soc and operator_type:
             site = record.site(call)._replace(method="REGISTER_OP_AICORE_CONFIG")
-            added = replace(config.added(soc, site), gaps=tuple(record.gaps), ignored_calls=tuple(record.ignored_calls))
+            added = builder.added(soc, site)
+            added = replace(added, gaps=tuple(record.gaps), ignored_calls=tuple(record.ignored_calls))
             self._configs.append((operator_type.text, added))
         return VOID
 

@@ -102,3 +102,15 @@ void run() { for (auto s : {"a", "b"}) see(s); std::vector<std::string> v{"a", "
 std::vector<int> operator+(std::vector<int> a, const std::vector<int>& b) { a.insert(a.end(), b.begin(), b.end()); return a; }
 void run() { std::vector<int> a{1}; see(a + a + a); }
 //> [1,1,1]
+
+//- containers trade places
+void run() { std::vector<int> a{1}, b{2}; std::swap(a, b); std::vector<std::vector<int>> v{a, b}; std::reverse(v.begin(), v.end()); see(a, b, v); }
+//> [2] [1] [[1],[2]]
+
+//- a reference wrapper
+void run() { std::vector<int> v; auto r = std::ref(v); r.get().push_back(1); see(v); }
+//> ?
+
+//- a list that ends with a null pointer
+void run() { const char* const names[] = {"a", "b", nullptr}; for (auto p = names; *p; ++p) see(*p); }
+//> "a" "b"

@@ -101,3 +101,7 @@ void run() { U u; u.a = 4; see(u.b); }
 struct Bits { unsigned low : 2; };
 void run() { Bits b; b.low = 7; see(b.low + 0); }
 //> ?
+
+//- casts to types of one word
+void run() { see(long(3) << 40, unsigned(-1)); }
+//> 3298534883328 4294967295

@@ -8,12 +8,14 @@ from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.scopes import Entity
 from ascend_analyzers.cpp.stdlib import algorithms, containers, strings, utilities
 from ascend_analyzers.cpp.stdlib.constants import CONSTANTS, numeric_limit
-from ascend_analyzers.cpp.types import AUTO, PRIMITIVES, STRING, Container, ContainerType, OpaqueType, Type
+from ascend_analyzers.cpp.types import AUTO, PRIMITIVES, STRING, Container, ContainerType, OpaqueType, Type, sized_type
 from ascend_analyzers.cpp.values import Braces, Builtin, Collection, Operand, Place, Text, Value, boolean, integer_of
 
 _FUNCTIONS = {**algorithms.FUNCTIONS, **strings.FUNCTIONS, **utilities.FUNCTIONS}
 _TYPES = {
     **PRIMITIVES,
+    # In `long(x)` the parser sees a function's name.
+    **{word: sized_type([word]) for word in ("short", "long", "signed", "unsigned")},
     **dict.fromkeys(("string", "string_view"), STRING),
     **dict.fromkeys(("function", "unique_ptr", "shared_ptr"), AUTO),
 }

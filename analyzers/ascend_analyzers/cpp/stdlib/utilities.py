@@ -118,7 +118,7 @@ def _mathematical(function: Callable[..., float], *, keeps_integers: bool = Fals
 
 
 FUNCTIONS: dict[str, Function] = {
-    **dict.fromkeys(("move", "forward", "ref", "cref", "as_const"), _identity),
+    **dict.fromkeys(("move", "forward", "cref", "as_const"), _identity),
     **{
         name: _as_method(name) for name in ("begin", "end", "cbegin", "cend", "rbegin", "rend", "size", "empty", "data")
     },

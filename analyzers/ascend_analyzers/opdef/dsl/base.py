@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ascend_analyzers.opdef.dsl.members import Repeat
 
 # Recording a call takes as long as handling this many elements of a list.
-_CALL_COST = 48
+_CALL_COST = 120
 
 
 class Record:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.machine import Call
+from ascend_analyzers.cpp.scopes import Instance
 from ascend_analyzers.cpp.types import BOOL
 from ascend_analyzers.cpp.values import Native, Unknown, Value, truth_of
 from ascend_analyzers.opdef.dsl.base import DslObject, Record, running_function
@@ -15,7 +16,7 @@ from ascend_analyzers.opdef.dsl.tensors import TensorBuilder
 from ascend_analyzers.opdef.model import Config, Direction, Name, Option, Site, Tensor, UnusedConfig
 
 PRESET = {key: Option("false" if key == "needCheckSupport.flag" else "true") for key in FLAG_KEYS.values()}
-_MEMBER_WEIGHT = 2
+_MEMBER_WEIGHT = 4
 
 
 class TensorOwner(DslObject):
@@ -130,7 +131,11 @@ class ConfigBuilder(TensorOwner):
         self._was_passed_on, self._pending = True, []
 
 
-def unknown_config(record: Record, cause: Unknown) -> ConfigBuilder:
+def config_of(record: Record, value: Value, call: Call) -> ConfigBuilder:
+    """The config that a value is or derives from; otherwise one that nothing is known of."""
+    native = value.native if isinstance(value, Instance) else value
+    if isinstance(native, ConfigBuilder):
+        return native
     config = ConfigBuilder(record, preset=False)
-    config.escape(cause)
+    config.escape(value if isinstance(value, Unknown) else call.unknown())
     return config

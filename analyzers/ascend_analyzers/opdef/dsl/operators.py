@@ -9,7 +9,7 @@ from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.values import Braces, Collection, Native, Text, Unknown, Value
 from ascend_analyzers.opdef.dsl.attributes import AttributeBuilder
 from ascend_analyzers.opdef.dsl.base import DslObject, Record, running_function
-from ascend_analyzers.opdef.dsl.configs import ConfigBuilder, TensorOwner, flag_value, unknown_config
+from ascend_analyzers.opdef.dsl.configs import ConfigBuilder, TensorOwner, config_of, flag_value
 from ascend_analyzers.opdef.dsl.members import Members, Slot
 from ascend_analyzers.opdef.dsl.methods import Builder
 from ascend_analyzers.opdef.model import Attribute, Config, Name, Option, Site
@@ -76,17 +76,15 @@ class AICoreBuilder(_BackEnd):
         if call.name != "AddConfig":
             self.operator.callbacks[call.name] = site
             return None
-        config = ConfigBuilder(self.record, preset=True)
-        if len(call.operands) > 1:
-            given = call.values[1]
-            config = given if isinstance(given, ConfigBuilder) else unknown_config(self.record, call.unknown())
+        has_config = len(call.operands) > 1
+        config = config_of(self.record, call.values[1], call) if has_config else ConfigBuilder(self.record, preset=True)
         if call.machine.doubt:
             self.note(call.machine.doubt)
         call.machine.charge(_ADDITION_COST + config.weight, call.node)
         addition = replace(
             config.added(self.record.string(call), site),
             conditional=call.machine.doubt is not None,
-            argument=call.argument_span(1) if len(call.operands) > 1 else None,
+            argument=call.argument_span(1) if has_config else None,
             statement=_statement_of(call),
             function=running_function(call),
         )
