@@ -52,7 +52,7 @@ from ascend_analyzers.cpp.values import (
 )
 
 Handler = Callable[[Machine, Node, Scope], Operand]
-_BYTES_PER_ELEMENT = 16
+_BYTES_PER_STEP = 64
 
 
 def _name(machine: Machine, node: Node, scope: Scope) -> Operand:
@@ -74,7 +74,7 @@ def _string(machine: Machine, node: Node, scope: Scope) -> Operand:
     pieces = node.named_children if node.type == "concatenated_string" else [node]
     if macro := next((piece for piece in pieces if not piece.type.endswith("string_literal")), None):
         return machine.unknown(not_declared(text_of(macro)), macro)
-    machine.charge((node.end_byte - node.start_byte) // _BYTES_PER_ELEMENT, node)
+    machine.steps += (node.end_byte - node.start_byte) // _BYTES_PER_STEP
     text = "".join([literal_text(piece.text or b"") for piece in pieces])
     return Text(text.partition("\0")[0], machine.span(node))
 

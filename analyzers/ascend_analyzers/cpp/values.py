@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -137,8 +137,8 @@ class Builtin(Invocable):
     run: Callable[[Call], Operand]
 
 
-class Native(Value, ABC):
-    """An object of a library class that is modelled in Python."""
+class Native(Value):
+    """An object of a library class that is modelled in Python. Not an `ABC`, which would slow every `isinstance`."""
 
     @abstractmethod
     def call(self, call: Call) -> Operand:

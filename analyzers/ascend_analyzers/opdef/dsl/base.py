@@ -18,8 +18,7 @@ if TYPE_CHECKING:
     from ascend_analyzers.opdef.dsl.configs import ConfigBuilder
     from ascend_analyzers.opdef.dsl.members import Repeat
 
-# Recording a call takes as long as handling this many elements of a list.
-_CALL_COST = 120
+_STEPS_PER_CALL = 30
 
 
 class Record:
@@ -101,7 +100,7 @@ class DslObject(Native):
         return name in METHODS[self.builder]
 
     def call(self, call: Call) -> Operand:
-        call.machine.charge(_CALL_COST, call.node)
+        call.machine.steps += _STEPS_PER_CALL
         if not self.has_method(call.name):
             hint = did_you_mean(nearest(call.name, METHODS[self.builder]))
             self.escape(call.give_up(f"`{self.builder.value}` has no method `{call.name}` that we know of{hint}"))
