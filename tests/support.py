@@ -14,7 +14,7 @@ import re
 from pathlib import Path
 from textwrap import dedent
 
-from ascend_analyzers.analysis import Analysis, Overrides
+from ascend_analyzers.analysis import Analysis, Checked, Overrides
 from ascend_analyzers.core.findings import apply_edits, merged
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.export import export_operator
@@ -86,8 +86,6 @@ class Tree:
 
     def findings(self, rule=None):
         """Everything that `check` finds in the tree, of any severity."""
-        from ascend_analyzers.analysis import Checked
-
         self.analysis.files.refresh()
         outcome = Checked()
         for path in list(self.analysis.candidates(str(self.root), outcome)):
@@ -117,6 +115,11 @@ class Tree:
         for path in {edit.span.path for edit in fix.edits}:
             edits = [edit for edit in fix.edits if edit.span.path == path]
             Path(path).write_bytes(apply_edits(Path(path).read_bytes(), edits))
+        for path, text in fix.creates:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).write_bytes(text.encode())
+        for old, new in fix.moves:
+            Path(old).rename(new)
         after = [finding.rule for finding in self.findings()]
         assert after.count(rule) < [finding.rule for finding in before].count(rule)
         assert not {"syntax-error", "internal-error"} & (set(after) - {finding.rule for finding in before})

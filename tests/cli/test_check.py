@@ -74,7 +74,7 @@ def test_concise(cli, tree):
     tree(f"/* 中文 */ {ERROR}\n{HINT}")
     run = cli("check", "--format", "concise")
     assert run.out.startswith("op_host/foo_def.cpp:6:29: error[unknown-soc]: unknown SoC `ascend91b`;")
-    assert run.err == "Checked 1 definition file: 1 error. --min-severity hint lists 1 more.\n"
+    assert run.err == "Checked 1 file: 1 error. --min-severity hint lists 1 more.\n"
 
 
 def test_json_counts_characters_from_one(cli, tree):
@@ -263,7 +263,7 @@ def test_workers_change_nothing(tmp_path):
         (tmp_path / f"op{number}" / "op.cpp").write_text("" if number % 30 else definition(ERROR + WARNING))
     one, two = (process(tmp_path, "check", "--jobs", jobs) for jobs in "12")
     assert (one.returncode, one.stdout, one.stderr) == (two.returncode, two.stdout, two.stderr)
-    assert two.stderr == "Checked 10 definition files: 10 errors, 10 warnings.\n"
+    assert two.stderr == "Checked 10 files: 10 errors, 10 warnings.\n"
 
 
 def test_the_protocol_stack_is_not_loaded(tree, tmp_path):

@@ -13,7 +13,7 @@ class Limits:
     nesting: int = 256
     include_depth: int = 64
     macro_expansion: int = 200_000
-    evaluator_steps: int = 500_000
+    evaluator_steps: int = 250_000
     expanded_rows: int = 20_000
 
 

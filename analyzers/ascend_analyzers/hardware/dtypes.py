@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from ascend_analyzers.core.names import nearest
@@ -27,7 +28,7 @@ _FOREIGN_NAMES = {
 def similar_dtypes(name: str, extra: Iterable[str] = ()) -> list[str]:
     if name.upper() in _FOREIGN_NAMES:
         return [_FOREIGN_NAMES[name.upper()]]
-    return nearest(name, [*DTYPES, *extra])
+    return nearest(re.sub(r"^DT_FP(?=\d)", "DT_FLOAT", name), [*DTYPES, *extra])
 
 
 def short_name(name: str | None) -> str:

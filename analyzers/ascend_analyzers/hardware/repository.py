@@ -7,6 +7,7 @@ import re
 
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Span
+from ascend_analyzers.hardware.presets import PRESETS_FILE, read_presets
 from ascend_analyzers.hardware.socs import SocCatalogue
 
 _CMAKE_LIST = re.compile(
@@ -42,4 +43,4 @@ def _listed_in(project: Project, folder: str) -> dict[str, Span]:
         for declaration in pattern.finditer(code):
             for name in _NAME.finditer(code, *declaration.span(1)):
                 listed.setdefault(name[0].decode(), Span(source.path, *name.span()))
-    return listed
+    return listed or read_presets(project, os.path.join(folder, PRESETS_FILE)).compute_units

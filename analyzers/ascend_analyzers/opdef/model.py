@@ -225,7 +225,7 @@ class Operator:
     attributes: tuple[Attribute, ...] = ()
     # Every `AddConfig` in order, after any `REGISTER_OP_AICORE_CONFIG`.
     additions: tuple[Config, ...] = ()
-    # `aicpu` and `hostcpu`, with the keys that the definition sets.
+    # `aicpu` and `hostcpu`, with all their keys; those that CANN fills in have no site.
     cpu_options: Mapping[str, Mapping[str, Option]] = field(default_factory=dict)
     hccl_groups: tuple[str, ...] = ()
     # The functions given to `SetTiling`, `SetInferShape` and the like, by method.

@@ -19,7 +19,7 @@ from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl")
 
-_DEFINITION_NAME = re.compile(r"_def\w*\.(cpp|cc|cxx)$")
+_DEFINITION_NAME = re.compile(r"_def(_\w*)?\.(cpp|cc|cxx)$")
 _CONFIG_MACRO = b"REGISTER_OP_AICORE_CONFIG"
 _DERIVES = re.compile(rb"OpDef\s*[{,]")
 # CANN's own headers are modelled and never read, even where they are installed.

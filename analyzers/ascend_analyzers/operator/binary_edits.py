@@ -89,7 +89,7 @@ def _distinct(clones: list[tuple[str, str]]) -> list[str]:
 
 
 def _file_name(config: BinaryConfig, content: str) -> str:
-    return f"{config.operator_type}_{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+    return f"{config.operator_type}_{hashlib.sha256(''.join(content.split()).encode()).hexdigest()[:32]}"
 
 
 def _new_entry(config: BinaryConfig, row: Row, attributes: Sequence[Attribute]) -> dict[str, object]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ascend_analyzers.core.features import InlayHint, Symbol, SymbolKind
+from ascend_analyzers.core.features import Hover, InlayHint, Symbol, SymbolKind
 from ascend_analyzers.core.markdown import code, escape
-from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.display import default_text
 from ascend_analyzers.opdef.hover import attribute_markdown, operator_markdown, tensor_markdown
 from ascend_analyzers.opdef.model import Attribute
@@ -60,22 +59,17 @@ def _ir_dtypes(member: IrMember) -> str:
     return ", ".join(map(code, dict.fromkeys([*(name.text for name in types.listed), *sets]))) if types else ""
 
 
-def ir_hover(prototype: Prototype, path: str, offset: int) -> tuple[Span, str, Span] | None:
-    """The span under the cursor, what the IR says of it, and the name that stands for it."""
+def ir_hover(prototype: Prototype, path: str, offset: int) -> Hover | None:
     for name in filter(None, (prototype.name, prototype.closing_name)):
         if name.span.touches(path, offset):
             lines = [f"- {code(member.name.text)}: {escape(_ir_summary(member))}" for member in prototype.members]
-            return (
-                name.span,
-                "\n\n".join(filter(None, (f"**{escape(prototype.name.text)}** IR", "\n".join(lines)))),
-                name.span,
-            )
+            return Hover(name.span, "\n".join([f"**{escape(prototype.name.text)}** in the IR\n", *lines]).strip())
     for member in prototype.members:
         if member.span.touches(path, offset):
-            position = prototype.on(member.side).index(member)
-            title = f"**{escape(member.name.text)}** (IR {member.side.value} {position}): {escape(_ir_summary(member))}"
+            place = f"{member.side.value} {prototype.on(member.side).index(member)}"
+            title = f"**{escape(member.name.text)}**, {place} in the IR: {escape(_ir_summary(member))}"
             span = member.name.span if member.name.span.touches(path, offset) else member.span
-            return span, "\n\n".join(filter(None, (title, _ir_dtypes(member)))), member.name.span
+            return Hover(span, f"{title}\n\n{_ir_dtypes(member)}".strip())
     return None
 
 

@@ -124,12 +124,7 @@ class PrototypeKind(FileKind):
 
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:
         prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()
-        found = next(filter(None, (hover.ir_hover(prototype, path, offset) for prototype in prototypes)), None)
-        if found is None:
-            return None
-        span, markdown, name = found
-        defined = OperatorKind().hover(project, path, name.start)
-        return Hover(span, f"{markdown}\n\n---\n\nIn the definition: {defined.markdown}" if defined else markdown)
+        return next(filter(None, (hover.ir_hover(prototype, path, offset) for prototype in prototypes)), None)
 
     def symbols(self, project: Project, path: str) -> Sequence[Symbol]:
         prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()

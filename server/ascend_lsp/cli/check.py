@@ -53,7 +53,7 @@ def _summary(subjects: int, listed: list[Finding], findings: list[Finding]) -> s
     found = [
         counted(counts[s], "info finding" if s is Severity.INFO else s.label) for s in sorted(counts, reverse=True)
     ]
-    summary = f"Checked {counted(subjects, 'definition file')}: {', '.join(found) or 'no findings'}."
+    summary = f"Checked {counted(subjects, 'file')}: {', '.join(found) or 'no findings'}."
     # Silence about an operator that was not understood must not look like a pass.
     if partial := sum(finding.rule == UNRESOLVED.id for finding in findings):
         summary += f" {counted(partial, 'operator was', 'operators were')} only partly checked."

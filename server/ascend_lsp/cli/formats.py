@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 
-from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.findings import Finding, Fix
 from ascend_analyzers.core.source import Source, Span
 from ascend_lsp.cli.excerpts import Label, excerpt
 from ascend_lsp.cli.terminal import Paint, display_path, harmless, print_json
@@ -45,6 +45,11 @@ def print_as_json(findings: Sequence[Finding], sources: Sources) -> None:
         values = (display_path(span.path), *source.position(span.start), *source.position(span.end))
         return dict(zip(keys, values, strict=True))
 
+    def repair(fix: Fix) -> dict[str, object]:
+        edits = [{**place(edit.span), "text": edit.text} for edit in fix.edits]
+        renames = [{"from": display_path(old), "to": display_path(new)} for old, new in fix.moves]
+        return {"title": fix.title, "safe": fix.safe, "edits": edits, **({"renames": renames} if renames else {})}
+
     entries = [
         {
             "rule": finding.rule,
@@ -52,10 +57,7 @@ def print_as_json(findings: Sequence[Finding], sources: Sources) -> None:
             "message": finding.message,
             **place(finding.span),
             "related": [{"message": related.message, **place(related.span)} for related in finding.related],
-            "fixes": [
-                {"title": fix.title, "safe": fix.safe, "edits": [{**place(e.span), "text": e.text} for e in fix.edits]}
-                for fix in finding.fixes
-            ],
+            "fixes": [repair(fix) for fix in finding.fixes],
         }
         for finding in findings
     ]

@@ -25,6 +25,8 @@ _CAST = re.compile(
     rb"static_cast\s*<[^<>]*>|\(\s*(?:std::)?(?:u?int\d*(?:_t)?|size_t)\s*\)|\b(?:u?int\d*_t|size_t)(?=\s*\()"
 )
 _NAME = re.compile(rb"(?<![\w.])(?:(?:\w+\s*::\s*)*(\w+)\s*::\s*)?([A-Za-z_]\w*)")
+_POST_INCREMENT = re.compile(rb"([A-Za-z_]\w*)\s*\+\+")
+_CONDITIONAL = re.compile(rb"\b(?:if|else|for|while)\b|\?|&&|\|\|")
 _SIGN = re.compile(rb"([-+])")
 _SUBTRACTS_A_GROUP = re.compile(rb"-\s*\(")
 _LOOKS_LIKE_A_VARIABLE = re.compile(rb"(?!k[A-Z])[a-z]")
@@ -67,10 +69,29 @@ class IndexReader:
         expression = self._file.text[span.start : span.end]
         if expression.isdigit() and len(expression) < 10:
             return Index(int(expression))
+        if counter := _POST_INCREMENT.fullmatch(expression):
+            return self._counted(counter[1], span)
         key = expression, self._file.outline.function_at(span.start)
         if key not in self._known:
             self._known[key] = self._evaluate(expression, span, _DEEPEST_DEFINITION)
         return self._known[key]
+
+    def _counted(self, name: bytes, use: Span) -> Index | None:
+        """`i++` in a run of reads: a local that nothing else touches, in code without branches or loops."""
+        text, function = self._file.text, self._file.outline.function_at(use.start)
+        declaration = re.compile(rb"\w\s+%s\s*=\s*([^;,]+);" % name)
+        declared = list(declaration.finditer(text, function.body, use.start))[-1:] if function else []
+        start = self._evaluate(declared[0][1], use, _DEEPEST_DEFINITION) if declared else None
+        if start is None:
+            return None
+        after = declared[0].end()
+        occurrences = list(re.compile(rb"\b%s\b(\s*\+\+)?" % name).finditer(text, after, use.end))
+        for occurrence in occurrences:
+            before = text[after : occurrence.start()]
+            statement = before[max(before.rfind(b";"), before.rfind(b"}")) + 1 :]
+            if not occurrence[1] or before.count(b"{") != before.count(b"}") or _CONDITIONAL.search(statement):
+                return None
+        return Index(start.value + len(occurrences) - 1)
 
     def _evaluate(self, expression: bytes, place: Span, depth: int) -> Index | None:
         expression = _CAST.sub(b"", expression).strip()

@@ -178,7 +178,7 @@ def _count_report(
     odd = [ours[index] for index in alignment.only_first] + [theirs[index] for index in alignment.only_second]
     return Report(
         config.spans.key(*entry.path(None, f"{side}s")),
-        f"there are {counted(len(theirs), side)} in {_where(entries, config, soc)}, but {len(ours)} in the definition"
+        f"the definition has {counted(len(ours), side)}, against {len(theirs)} in {_where(entries, config, soc)}"
         + (f"; only one of them has {quoted(filter(None, odd))}" if any(odd) else ""),
         [Related(slots[index].name.span, "only in the definition") for index in alignment.only_first]
         or [whole.declared_here()],
