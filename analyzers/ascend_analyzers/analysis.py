@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
+from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
+from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
 from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
 from ascend_analyzers.core.findings import Finding, Related, merged
 from ascend_analyzers.core.limits import LimitExceeded
@@ -73,6 +74,10 @@ class Checked:
 
 def rules() -> list[Rule]:
     return sorted(REGISTRY.values(), key=lambda rule: rule.id)
+
+
+def commands() -> dict[str, Command]:
+    return {name: command for kind in KINDS for name, command in kind.commands().items()}
 
 
 class Analysis:
@@ -159,7 +164,9 @@ class Analysis:
         return subjects_in(project, path) if is_definition(project, path) else ()
 
     def hover(self, path: str, offset: int) -> Hover | None:
-        return next(filter(None, self._ask(path, lambda kind, project: [kind.hover(project, path, offset)])), None)
+        """Several kinds may each have something to say about one place."""
+        found = [h for h in self._ask(path, lambda kind, project: [kind.hover(project, path, offset)]) if h]
+        return Hover(found[0].span, "\n\n---\n\n".join(hover.markdown for hover in found)) if found else None
 
     def completions(self, path: str, offset: int) -> list[Completion]:
         return self._ask(path, lambda kind, project: kind.completions(project, path, offset))
@@ -175,6 +182,22 @@ class Analysis:
 
     def inlay_hints(self, path: str) -> list[InlayHint]:
         return self._ask(path, lambda kind, project: kind.inlay_hints(project, path))
+
+    def actions(self, selection: Span) -> list[Action]:
+        return self._ask(selection.path, lambda kind, project: kind.actions(project, selection))
+
+    def lenses(self, path: str) -> list[Lens]:
+        return self._ask(path, lambda kind, project: kind.lenses(project, path))
+
+    def folds(self, path: str) -> list[Span]:
+        return self._ask(path, lambda kind, project: kind.folds(project, path))
+
+    def run(self, invocation: Invocation) -> Outcome | Choices:
+        """Raises `CommandError`."""
+        try:
+            return commands()[invocation.command](self.project(invocation.path), invocation)
+        except (Unreadable, LimitExceeded) as error:
+            raise CommandError(f"{os.path.basename(invocation.path)}: {error}") from error
 
     def _ask(self, path: str, question: Callable[[FileKind, Project], Sequence[Answer]]) -> list[Answer]:
         """A file that cannot be read has no answers; its findings say why."""
@@ -214,7 +237,8 @@ def _file_settings(bootstrap: Project, path: str) -> Settings | SettingsError:
         return error
 
 
-@cached(keep=64)
+# More than any editor has open: each open file asks for the findings of all the others.
+@cached(keep=256)
 def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Finding]:
     return kind.findings(project, subject)
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import enum
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from ascend_analyzers.core.commands import Command, Invocation
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
@@ -62,6 +64,23 @@ class InlayHint:
     tooltip: str = ""
 
 
+@dataclass(frozen=True)
+class Action:
+    """A code action that mends no finding. It runs a command, so that its work is done only if it is chosen."""
+
+    title: str
+    # `source` makes files; `refactor` changes the code at the cursor.
+    kind: Literal["source", "refactor"]
+    invocation: Invocation
+
+
+@dataclass(frozen=True)
+class Lens:
+    span: Span
+    title: str
+    invocation: Invocation | None = None
+
+
 class FileKind(ABC):
     """One format. A *subject* is the file that a check starts from; other files may belong to it."""
 
@@ -103,3 +122,15 @@ class FileKind(ABC):
 
     def inlay_hints(self, project: Project, path: str) -> Sequence[InlayHint]:
         return ()
+
+    def actions(self, project: Project, selection: Span) -> Sequence[Action]:
+        return ()
+
+    def lenses(self, project: Project, path: str) -> Sequence[Lens]:
+        return ()
+
+    def folds(self, project: Project, path: str) -> Sequence[Span]:
+        return ()
+
+    def commands(self) -> Mapping[str, Command]:
+        return {}

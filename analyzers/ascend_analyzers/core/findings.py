@@ -42,6 +42,8 @@ class Fix:
     safe: bool = False
     # Files or folders to rename once the edits are made, as old and new path.
     moves: tuple[tuple[str, str], ...] = ()
+    # New files, as path and text. Never a file that exists: Neovim would empty it.
+    creates: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,17 @@ from collections.abc import Callable, Mapping, Sequence
 from lsprotocol import types
 from pygls import uris
 
-from ascend_analyzers.core.features import Completion, CompletionKind, Hover, InlayHint, Symbol, SymbolKind
+from ascend_analyzers.core.commands import Invocation
+from ascend_analyzers.core.features import (
+    Action,
+    Completion,
+    CompletionKind,
+    Hover,
+    InlayHint,
+    Lens,
+    Symbol,
+    SymbolKind,
+)
 from ascend_analyzers.core.findings import Finding, Fix, Severity
 from ascend_analyzers.core.source import Source, Span
 from ascend_lsp.lsp.index import FlatSymbol
@@ -83,18 +93,50 @@ class Converter:
         )
 
     def quick_fix(self, finding: Finding, fix: Fix) -> types.CodeAction:
-        changes: dict[str, list[types.TextEdit]] = {}
-        for edit in fix.edits:
-            changes.setdefault(self.uri(edit.span.path), []).append(types.TextEdit(self.range(edit.span), edit.text))
         return types.CodeAction(
             title=fix.title,
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[self.diagnostic(finding)],
             # Editors apply a preferred fix unasked.
             is_preferred=fix.safe,
-            edit=types.WorkspaceEdit(changes=changes),
+            edit=self.workspace_edit(fix),
             data={"safe": fix.safe},
         )
+
+    def workspace_edit(self, fix: Fix) -> types.WorkspaceEdit:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for edit in fix.edits:
+            changes.setdefault(self.uri(edit.span.path), []).append(types.TextEdit(self.range(edit.span), edit.text))
+        if not fix.creates and not fix.moves:
+            return types.WorkspaceEdit(changes=changes)
+        start = types.Position(0, 0)
+        changes |= {self.uri(path): [types.TextEdit(types.Range(start, start), text)] for path, text in fix.creates}
+        # No options: with `ignoreIfExists`, Neovim makes no folder for the file.
+        creations = [types.CreateFile(self.uri(path)) for path, _ in fix.creates]
+        edits = [
+            types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri, None), edits)
+            for uri, edits in changes.items()
+        ]
+        renames = [types.RenameFile(self.uri(old), self.uri(new)) for old, new in fix.moves]
+        return types.WorkspaceEdit(document_changes=[*creations, *edits, *renames])
+
+    def command(self, title: str, invocation: Invocation) -> types.Command:
+        argument = {"uri": self.uri(invocation.path), **invocation.arguments}
+        if invocation.offset is not None:
+            position = self._position(self._source(invocation.path), invocation.offset)
+            argument["position"] = {"line": position.line, "character": position.character}
+        return types.Command(title, invocation.command, arguments=[argument])
+
+    def action(self, action: Action) -> types.CodeAction:
+        return types.CodeAction(action.title, action.kind, command=self.command(action.title, action.invocation))
+
+    def lens(self, lens: Lens) -> types.CodeLens:
+        command = self.command(lens.title, lens.invocation) if lens.invocation else types.Command(lens.title, "")
+        return types.CodeLens(self.range(lens.span), command)
+
+    def fold(self, span: Span) -> types.FoldingRange:
+        lines = self.range(span)
+        return types.FoldingRange(lines.start.line, lines.end.line)
 
     def hover(self, hover: Hover) -> types.Hover:
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, hover.markdown), self.range(hover.span))

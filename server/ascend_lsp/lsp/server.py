@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 
-from ascend_analyzers.analysis import Overrides
+from ascend_analyzers.analysis import Overrides, commands
+from ascend_lsp.lsp.commands import handler_for
 from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.index import flattened
 from ascend_lsp.lsp.session import Session
@@ -30,6 +31,8 @@ def create_server(flags: Overrides) -> Session:
     session = Session(flags)
     for method, options, handler in _FEATURES:
         session.feature(method, options)(handler)
+    for command in commands():
+        session.command(command)(handler_for(command))
     return session
 
 
@@ -101,20 +104,33 @@ def did_change_watched_files(ls: Session, params: types.DidChangeWatchedFilesPar
     ls.schedule_diagnostics()
 
 
-@_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+@_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["quickfix", "refactor", "source"]))
 def code_action(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
-    if params.context.only and not any(map(types.CodeActionKind.QuickFix.startswith, params.context.only)):
-        return []
     convert, path = ls.converter(), path_of(params.text_document.uri)
     # Neovim names the diagnostics of the cursor's line, which the range itself may not touch.
     named = [diagnostic.range for diagnostic in params.context.diagnostics if diagnostic.source == SOURCE]
     spans = [convert.span(path, range_) for range_ in (params.range, *named)]
-    return [
+    actions = [
         convert.quick_fix(finding, fix)
         for finding in ls.analysis.findings_in(path)
         if any(finding.span.start <= span.end and span.start <= finding.span.end for span in spans)
         for fix in finding.fixes
     ]
+    actions += map(convert.action, ls.analysis.actions(spans[0]))
+    return [action for action in actions if action.kind and action.kind.startswith(tuple(params.context.only or [""]))]
+
+
+@_feature(types.TEXT_DOCUMENT_CODE_LENS)
+def code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+    convert = ls.converter()
+    return [convert.lens(lens) for lens in ls.analysis.lenses(path_of(params.text_document.uri))]
+
+
+@_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def folding_range(ls: Session, params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
+    """An empty list would switch off the editor's own folding."""
+    convert = ls.converter()
+    return [convert.fold(span) for span in ls.analysis.folds(path_of(params.text_document.uri))] or None
 
 
 @_feature(types.TEXT_DOCUMENT_HOVER)

@@ -1,0 +1,51 @@
+"""Commands that an editor can run on a file. Their names are `ascend.<verb>`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ascend_analyzers.core.findings import Fix
+from ascend_analyzers.core.project import Project
+
+
+class CommandError(Exception):
+    """A command cannot do what was asked; the message tells the user why."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A command with its arguments, for a code action or a lens to carry. Argument values are plain JSON."""
+
+    command: str
+    path: str
+    offset: int | None = None
+    arguments: Mapping[str, object] = field(default_factory=dict)
+
+    def text(self, name: str) -> str | None:
+        value = self.arguments.get(name)
+        if value is not None and not isinstance(value, str):
+            raise CommandError(f"the argument `{name}` must be a string, not {value!r}")
+        return value
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The command needs one of these as `argument`. The editor shows a picker, and runs it again."""
+
+    argument: str
+    prompt: str
+    options: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # One line for the user, a document to show, and the same for programs.
+    message: str = ""
+    markdown: str = ""
+    data: Mapping[str, object] | None = None
+    # Changes for the editor to apply.
+    change: Fix | None = None
+
+
+Command = Callable[[Project, Invocation], Outcome | Choices]
