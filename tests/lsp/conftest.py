@@ -11,7 +11,7 @@ def running_editors():
     assert [editor.quit() for editor in editors.values()] == [0] * len(editors)
 
 
-@pytest.fixture(params=["visual-studio-code", "neovim"])
+@pytest.fixture(params=["visual-studio-code", "neovim", "neovim-0.12"])
 def editor(request, running_editors, tmp_path):
     """An `Editor` with nothing open, whose workspace folder is the one that `tree` writes to."""
     from tests.lsp.editor import Editor

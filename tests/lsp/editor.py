@@ -17,21 +17,35 @@ def uri_of(path):
     return path if str(path).startswith("untitled:") else Path(path).as_uri()
 
 
+def _capabilities_of(client):
+    """pytest-lsp knows Neovim as far as 0.11. From 0.12 it can be told to pull diagnostics again."""
+    capabilities = client_capabilities(client.removesuffix("-0.12"))
+    if client == "neovim-0.12":
+        capabilities.workspace.diagnostics = types.DiagnosticWorkspaceClientCapabilities(refresh_support=True)
+    return capabilities
+
+
 class Editor:
     """Documents are named by path. Columns are converted here, independently of the server's code."""
 
     def __init__(self, capabilities, *flags, **initialize):
         if isinstance(capabilities, str):
-            capabilities = client_capabilities(capabilities)
+            capabilities = _capabilities_of(capabilities)
         self._loop = asyncio.new_event_loop()
         self._documents = {}
         self._folders = []
         self.client = make_test_lsp_client()
+        self.refreshes = []
+        for method in (types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH):
+            self.client.feature(method)(self._note_refresh(method))
         self._run(self.client.start_io(sys.executable, "-m", "ascend_lsp", "server", *flags))
         parameters = types.InitializeParams(capabilities=capabilities, **initialize)
         self.server = self._run(self.client.initialize_session(parameters)).capabilities
         self.pulls = self.server.diagnostic_provider is not None
         self._codec, self._unit = _CODECS[self.server.position_encoding]
+
+    def _note_refresh(self, method):
+        return lambda parameters: self.refreshes.append(method)
 
     def _run(self, awaitable):
         async def patiently():
@@ -88,6 +102,7 @@ class Editor:
         self.set_folders()
         self.request(types.WORKSPACE_SYMBOL, types.WorkspaceSymbolParams(""))
         self.client.messages.clear()
+        self.refreshes.clear()
         self.client.diagnostics.clear()
 
     def open(self, path, text=None):

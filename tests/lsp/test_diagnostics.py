@@ -32,7 +32,7 @@ def test_a_client_is_pushed_to_or_pulls_but_never_both(editor, tree):
     editor.diagnostics(path, "unknown-soc")
     editor.close(path)
     editor.search("")
-    assert editor.pulls == (editor.client.capabilities.text_document.diagnostic is not None)
+    assert editor.pulls == (editor.client.capabilities.workspace.diagnostics is not None)
     assert editor.client.diagnostics == ({} if editor.pulls else {uri_of(path): ()})
 
 

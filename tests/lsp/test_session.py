@@ -4,7 +4,6 @@ import asyncio
 import io
 
 from lsprotocol import types
-from pytest_lsp import client_capabilities
 
 from ascend_analyzers.analysis import Overrides
 from ascend_lsp.lsp.server import create_server
@@ -64,9 +63,7 @@ def test_an_open_settings_file_applies_unsaved_and_shows_its_mistakes_in_place(e
 
 
 def test_a_client_that_pulls_is_told_when_to_pull_again(tree):
-    capabilities = client_capabilities("neovim")
-    capabilities.workspace.diagnostics = types.DiagnosticWorkspaceClientCapabilities(refresh_support=True)
-    files, editor = tree(MISSPELT), Editor(capabilities)
+    files, editor = tree(MISSPELT), Editor("neovim-0.12")
     try:
         path = editor.open(files.path())
         editor.diagnostics(path, "unknown-soc")
@@ -74,6 +71,15 @@ def test_a_client_that_pulls_is_told_when_to_pull_again(tree):
         assert editor.wait_until(lambda: editor.client.diagnostic_refresh_count == 1)
         editor.diagnostics(path)
         assert editor.client.diagnostics == {}
+    finally:
+        assert editor.quit() == 0
+
+
+def test_a_client_that_forgets_to_pull_is_reminded(tree):
+    files, editor = tree(MISSPELT), Editor("neovim-0.12")
+    try:
+        editor.open(files.path())
+        assert editor.wait_until(lambda: editor.client.diagnostic_refresh_count == 1)
     finally:
         assert editor.quit() == 0
 

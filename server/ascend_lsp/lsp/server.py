@@ -13,7 +13,7 @@ from ascend_analyzers.analysis import Overrides, commands
 from ascend_lsp.lsp.commands import handler_for
 from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.index import flattened
-from ascend_lsp.lsp.session import Session
+from ascend_lsp.lsp.session import Session, can_refresh
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 _FEATURES: list[tuple[str, object, Callable[..., Any]]] = []
@@ -44,9 +44,11 @@ def serve(flags: Overrides) -> int:
 
 @_feature(types.INITIALIZE)
 def initialize(ls: Session, params: types.InitializeParams) -> None:
-    # Push or pull, never both: an editor would show each finding twice.
+    # Push or pull, never both: an editor would show each finding twice. A client that cannot be told to pull again,
+    # such as Neovim 0.11, would miss what an edit in one file does to another, so it is pushed to.
     documents = params.capabilities.text_document
-    ls.pulls_diagnostics = documents is not None and documents.diagnostic is not None
+    can_pull = documents is not None and documents.diagnostic is not None
+    ls.pulls_diagnostics = can_pull and can_refresh(params.capabilities, "diagnostics")
     if ls.pulls_diagnostics:
         options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False, identifier=SOURCE)
         ls.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)(pull_diagnostics)
@@ -122,8 +124,9 @@ def code_action(ls: Session, params: types.CodeActionParams) -> list[types.CodeA
 
 @_feature(types.TEXT_DOCUMENT_CODE_LENS)
 def code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
-    convert = ls.converter()
-    return [convert.lens(lens) for lens in ls.analysis.lenses(path_of(params.text_document.uri))]
+    convert, path = ls.converter(), path_of(params.text_document.uri)
+    with ls.annotating("code_lens", path):
+        return [convert.lens(lens) for lens in ls.analysis.lenses(path)]
 
 
 @_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
@@ -158,7 +161,9 @@ def references(ls: Session, params: types.ReferenceParams) -> list[types.Locatio
 def inlay_hint(ls: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
     convert, path = ls.converter(), path_of(params.text_document.uri)
     visible = convert.span(path, params.range)
-    return [convert.inlay_hint(hint) for hint in ls.analysis.inlay_hints(path) if visible.touches(path, hint.span.end)]
+    with ls.annotating("inlay_hint", path):
+        hints = ls.analysis.inlay_hints(path)
+    return [convert.inlay_hint(hint) for hint in hints if visible.touches(path, hint.span.end)]
 
 
 @_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", ">", ":", '"']))

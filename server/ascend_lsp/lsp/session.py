@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import os
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -25,6 +27,14 @@ _DISK_CHECK_SECONDS = 1.0
 _SHARE_SPENT_WAITING = 0.1
 _LONGEST_WAIT_SECONDS = 0.1
 
+# Named as in the client's workspace capabilities.
+Annotation = Literal["inlay_hint", "code_lens"]
+
+
+def can_refresh(capabilities: types.ClientCapabilities, feature: Annotation | Literal["diagnostics"]) -> bool:
+    support = getattr(capabilities.workspace, feature, None)
+    return bool(support and support.refresh_support)
+
 
 @dataclass
 class _Document:
@@ -32,6 +42,8 @@ class _Document:
     version: int
     # What the client has; None until it has been told, or has asked.
     diagnostics: list[types.Diagnostic] | None = None
+    # The other files behind the hints and lenses that the client shows.
+    annotations: dict[Annotation, Stamps] = field(default_factory=dict)
 
 
 class Session(LanguageServer):
@@ -80,6 +92,7 @@ class Session(LanguageServer):
             self.analysis.configure(replace(self._flags, editor=settings or initial, editor_folder=folder))
         except SettingsError as error:
             self._warn(f"the editor's settings are ignored: {error}")
+        self._refresh_annotations(everything=True)
         self.schedule_diagnostics()
 
     def update(self, uri: str, version: int, text: str) -> None:
@@ -104,14 +117,19 @@ class Session(LanguageServer):
         self._warn_about_bad_settings()
         return diagnostics
 
+    @contextmanager
+    def annotating(self, kind: Annotation, path: str) -> Iterator[None]:
+        """A client asks again when the document changes; for the other files read here, it has to be told."""
+        with self.analysis.files.recording() as stamps:
+            yield
+        if path in self._documents and can_refresh(self.client_capabilities, kind):
+            self._documents[path].annotations[kind] = stamps
+
     def schedule_diagnostics(self) -> None:
         self._drop_finished_handlers()
         self.stop_watching()
-        workspace = self.client_capabilities.workspace
-        can_refresh = workspace and workspace.diagnostics and workspace.diagnostics.refresh_support
-        if can_refresh or not self.pulls_diagnostics:
-            wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
-            self._timer = asyncio.get_running_loop().call_later(wait, self._update_diagnostics)
+        wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
+        self._timer = asyncio.get_running_loop().call_later(wait, self._update_diagnostics)
 
     def stop_watching(self) -> None:
         if self._timer:
@@ -123,19 +141,24 @@ class Session(LanguageServer):
 
     def _examine_disk(self) -> None:
         self.analysis.files.refresh()
-        if self.analysis.files.unchanged(self._files_behind_diagnostics):
+        # Neovim pulls for only one of the files that it opens at once, as when it restores a session.
+        all_have_asked = all(document.diagnostics is not None for document in self._documents.values())
+        if all_have_asked and self.analysis.files.unchanged(self._files_behind_diagnostics):
             self._watch_disk()
+            self._refresh_annotations()
         else:
-            self._update_diagnostics()
+            self._update_diagnostics(await_pulls=False)
 
-    def _update_diagnostics(self) -> None:
+    def _update_diagnostics(self, *, await_pulls: bool = True) -> None:
         self._watch_disk()
         self._files_behind_diagnostics.clear()
         convert, started, is_stale = self.converter(), time.monotonic(), False
         for path in sorted(self._documents, key=lambda path: path != self._edited):
             document = self._documents[path]
             if self.pulls_diagnostics and document.diagnostics is None:
-                continue
+                if await_pulls:
+                    continue
+                document.diagnostics = []
             diagnostics = self._diagnostics(path, convert)
             if diagnostics == document.diagnostics:
                 continue
@@ -146,7 +169,20 @@ class Session(LanguageServer):
         self._analysis_seconds = time.monotonic() - started
         if is_stale and self.pulls_diagnostics:
             self.workspace_diagnostic_refresh(None)
+        self._refresh_annotations()
         self._warn_about_bad_settings()
+
+    def _refresh_annotations(self, *, everything: bool = False) -> None:
+        stale = set()
+        for document in self._documents.values():
+            for kind, stamps in list(document.annotations.items()):
+                if everything or not self.analysis.files.unchanged(stamps):
+                    stale.add(kind)
+                    del document.annotations[kind]
+        if "inlay_hint" in stale:
+            self.workspace_inlay_hint_refresh(None)
+        if "code_lens" in stale:
+            self.workspace_code_lens_refresh(None)
 
     def _diagnostics(self, path: str, convert: Converter) -> list[types.Diagnostic]:
         with self.analysis.files.recording() as stamps:
