@@ -1,0 +1,50 @@
+"""The examples and the manual say what the product does."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from ascend_analyzers.analysis import Analysis, Checked, rules
+from ascend_analyzers.core.limits import Limits
+from ascend_analyzers.core.settings import Settings
+from ascend_lsp.cli.rule import reference
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def rules_found_in(folder):
+    analysis, outcome = Analysis(), Checked()
+    for path in list(analysis.candidates(str(folder), outcome)):
+        outcome.add(analysis.check(path, named=False))
+    assert outcome.subjects
+    return sorted(finding.rule for finding in outcome.findings)
+
+
+def test_the_clean_examples_have_no_finding_of_any_severity():
+    assert rules_found_in(ROOT / "examples/operators") == []
+
+
+def test_each_deliberate_mistake_is_found_as_its_comment_says():
+    folder = ROOT / "examples/mistakes"
+    named = [rule for path in folder.rglob("*.cpp") for rule in re.findall(r"// ([a-z-]+):", path.read_text("utf-8"))]
+    assert named
+    assert rules_found_in(folder) == sorted(named)
+
+
+def test_the_rule_reference_is_current():
+    assert (ROOT / "docs/rules.md").read_text("utf-8") == reference(rules()) + "\n", "run `make docs`"
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    names = [setting.name.replace("_", "-") for setting in (*fields(Settings), *fields(Limits))]
+    assert [name for name in names if f"| `{name}` |" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!#|\w+:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
