@@ -96,6 +96,13 @@ def test_huge_cross_product_is_counted_and_not_expanded(tree):
     assert operator["socs"]["ascend910b"]["merged"]["inputs"][0]["dtypes"] is None
 
 
+def test_a_definition_that_the_preprocessor_leaves_out_is_not_passed_in_silence(tree):
+    text = "#ifdef WITH_FOO\n" + definition('this->AICore().AddConfig("ascend910b");') + "#endif\n"
+    [found] = tree(text).findings()
+    assert (found.rule, found.message.partition(";")[0]) == ("unresolved", "`Foo` is not checked: `#if` leaves it out")
+    assert tree(text, defines=["WITH_FOO"]).findings() == []
+
+
 def test_empty_file_defines_nothing(tree):
     written = tree(X)
     (written.root / DEFINITION).write_bytes(b"")

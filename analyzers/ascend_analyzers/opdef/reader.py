@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project, cached, walk
-from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report
+from ascend_analyzers.core.rules import LIMIT_EXCEEDED, UNRESOLVED, Report
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.evaluator import run_unit
+from ascend_analyzers.cpp.lexer import blank_comments
 from ascend_analyzers.cpp.preprocess import Preprocessor
 from ascend_analyzers.opdef.model import Config, Definitions, Gap, Operator
 from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS, TOP_LEVEL_NAMES, Registrar
@@ -19,6 +20,8 @@ from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl")
 
+_OP_ADD = re.compile(rb"(?<![^\r\n])[ \t]*OP_ADD\s*\(\s*(\w+)")
+_CONDITION = re.compile(rb"#[ \t]*if")
 _DEFINITION_NAME = re.compile(r"_def(_\w*)?\.(cpp|cc|cxx)$")
 _CONFIG_MACRO = b"REGISTER_OP_AICORE_CONFIG"
 _DERIVES = re.compile(rb"OpDef\s*[{,]")
@@ -122,6 +125,16 @@ def _read_file(project: Project, path: str) -> Definitions:
     return definitions
 
 
+def _left_out(source: Source) -> Definitions:
+    """A file that has no definition once it is preprocessed. If `#if` took one away, that must not look like a pass."""
+    code = blank_comments(source.data)
+    added = _OP_ADD.search(code) if _DERIVES.search(code) and _CONDITION.search(code) else None
+    if added is None:
+        return Definitions(source.path)
+    message = f"`{added[1].decode()}` is not checked: `#if` leaves it out; give the macros that it needs in `defines`"
+    return Definitions(source.path, findings=(UNRESOLVED.finding(Report(Span(source.path, *added.span(1)), message)),))
+
+
 def _abandoned(path: str, exceeded: LimitExceeded) -> Definitions:
     report = Report(exceeded.span or Span(path, 0, 0), str(exceeded))
     return Definitions(path, findings=(LIMIT_EXCEEDED.finding(report),))
@@ -142,7 +155,7 @@ def _evaluate(project: Project, source: Source, *, search_widely: bool) -> tuple
     unit = Preprocessor(project, MACROS, search).run(source)
     missing = [include for include in unit.missing_includes if not _SDK_HEADER.match(include.name)]
     if not any(word.encode() in unit.text for word in (ADD_OPERATOR, ADD_CONFIG, "OpDef")):
-        return Definitions(source.path), bool(missing)
+        return _left_out(source), bool(missing)
     definitions = run_unit(
         unit,
         TOP_LEVEL_NAMES,

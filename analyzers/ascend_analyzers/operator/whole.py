@@ -23,7 +23,7 @@ from ascend_analyzers.operator.readers.binary import BinaryConfig, dtype_of, rea
 from ascend_analyzers.operator.readers.build_lists import BUILD_LIST_FILE, BuildLists, read_build_lists
 from ascend_analyzers.operator.readers.build_options import BUILD_OPTIONS_PATH, BuildOptions, read_build_options
 from ascend_analyzers.operator.readers.kernel import KernelFile, read_kernel
-from ascend_analyzers.operator.readers.operator_build import OperatorBuild, read_operator_build
+from ascend_analyzers.operator.readers.operator_build import OperatorBuild, is_vendored, read_operator_build
 from ascend_analyzers.operator.readers.prototype import Prototype, PrototypeFile, Side, read_prototypes
 from ascend_analyzers.operator.readers.simplified_key import SimplifiedKey, read_simplified_key
 from ascend_analyzers.operator.slots import Signature, signature_of
@@ -118,7 +118,7 @@ class WholeOperator(Evidence):
     def config_folders(self) -> dict[str, list[str]]:
         """The files in each `op_host/config/<soc>` folder."""
         top = self.layout.path("op_host", "config")
-        names = self.project.listing(top).folders if self.has_companions else []
+        names = self.project.listing(top).folders if self.has_companions and self.builds_kernels else []
         folders = {name: os.path.join(top, name) for name in names}
         return {n: [os.path.join(f, file) for file in self.project.listing(f).files] for n, f in folders.items()}
 
@@ -144,6 +144,11 @@ class WholeOperator(Evidence):
     @cached_property
     def build(self) -> OperatorBuild:
         return read_operator_build(self.project, self.layout) if self.has_companions else OperatorBuild()
+
+    @cached_property
+    def builds_kernels(self) -> bool:
+        """Whether CANN's operator build, whose conventions the rules know, makes this operator's kernels."""
+        return not self.build.launches_kernels_itself and not is_vendored(self.project, self.layout)
 
     def find_above(self, *parts: str) -> str | None:
         return find_above(self.project, self.layout.path(), *parts)
@@ -179,7 +184,7 @@ class WholeOperator(Evidence):
     @cached_property
     def kernels(self) -> list[KernelTarget]:
         targets = (self._kernel_target(soc, table) for soc, table in self.tables.items() if self.layout.root)
-        return [] if self.build.faults else list(filter(None, targets))
+        return [] if self.build.faults or not self.builds_kernels else list(filter(None, targets))
 
     def _kernel_target(self, soc: str, table: Table) -> KernelTarget | None:
         config = self.operator.configs[soc]

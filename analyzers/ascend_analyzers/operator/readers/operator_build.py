@@ -53,6 +53,11 @@ class OperatorBuild:
         """None if two files make the call: repositories differ in which of them they read."""
         return self.modules if len({call.command.name.span.path for call in self.modules}) == 1 else ()
 
+    @property
+    def launches_kernels_itself(self) -> bool:
+        """`ascendc_library` makes kernels that host code calls directly, whatever their files and entries are named."""
+        return any(command.name.text == "ascendc_library" for command in self.commands)
+
     def commands_naming(self, file_name: str) -> list[Command]:
         """The commands that take a source file by hand, by its name or by a pattern."""
         return [c for c in self.commands if any(word and _names_file(word.text, file_name) for word in c.words)]
@@ -69,6 +74,15 @@ class OperatorBuild:
 
 def _names_file(word: str, file_name: str) -> bool:
     return word.endswith(".cpp") and fnmatchcase(file_name, re.split(r"[/\\]", word)[-1])
+
+
+def is_vendored(project: Project, layout: Layout) -> bool:
+    """Whether the folder above takes the definition's source by hand, to reuse its host code in other operators."""
+    above = os.path.join(os.path.dirname(layout.path()), "CMakeLists.txt")
+    own = f"{layout.key}/op_host/{os.path.basename(layout.definition)}"
+    source = project.try_read(above) if layout.is_standard else None
+    mention = rb"^[^#\n]*(?<![\w-])" + re.escape(own.encode(errors="replace"))
+    return source is not None and b"/op_host/" in source.data and re.search(mention, source.data, re.M) is not None
 
 
 def read_operator_build(project: Project, layout: Layout) -> OperatorBuild:
