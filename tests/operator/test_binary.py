@@ -48,9 +48,9 @@ def test_the_fix_adds_the_entry_and_leaves_the_rest_untouched(tree, newline):
     added = after.removeprefix(head).removesuffix(newline + "\t]" + tail)
     assert added.replace(newline, "\n") == snapshot("""\
 ,
-		{"bin_filename": "Foo_d3333d420e5fec5144019cb2bd80d4f9",
-		 "inputs": [{"name": "x", "dtype": "float16", "format": "ND", "shape": [-2]}],
-		 "outputs": [{"name": "y", "dtype": "float16", "format": "ND", "shape": [ -2 ]}]}\
+\t\t{"bin_filename": "Foo_d3333d420e5fec5144019cb2bd80d4f9",
+\t\t "inputs": [{"name": "x", "dtype": "float16", "format": "ND", "shape": [-2]}],
+\t\t "outputs": [{"name": "y", "dtype": "float16", "format": "ND", "shape": [ -2 ]}]}\
 """)
     assert added.count("\n") == added.count(newline)
     assert summary(found) == []
@@ -111,7 +111,8 @@ def test_a_combination_is_missing_though_each_dtype_is_there(tree):
     tensors += 'this->Output("y").DataTypeList({ge::DT_FLOAT, ge::DT_FLOAT16});\n'
     assert summary(tree(files(tensors + SOC, binary=binary(*BOTH)))) == snapshot(
         [
-            "warning[binary-missing-dtype] DT_FLOAT: the binary config of `ascend910b` has no kernel for 2 rows: (`x` DT_FLOAT; `y` DT_FLOAT16), (`x` DT_FLOAT16; `y` DT_FLOAT)"
+            "warning[binary-missing-dtype] DT_FLOAT: the binary config of `ascend910b` has no kernel for 2 rows: "
+            "(`x` DT_FLOAT; `y` DT_FLOAT16), (`x` DT_FLOAT16; `y` DT_FLOAT)"
         ]
     )
 
@@ -127,7 +128,8 @@ def test_each_soc_is_compared_with_its_own_rows(tree):
     found = tree(files(TENSORS + override, {BINARY.replace("910b", "950"): only_float}, binary=only_float))
     assert summary(found) == snapshot(
         [
-            "warning[binary-missing-dtype] DT_FLOAT16: the binary config of `ascend950` has no kernel for 1 row: all DT_FLOAT16"
+            "warning[binary-missing-dtype] DT_FLOAT16: the binary config of `ascend950` has no kernel for 1 row: "
+            "all DT_FLOAT16"
         ]
     )
 
@@ -180,8 +182,10 @@ def test_tensor_names_and_param_types(tree):
     found = tree(files(binary=binary(*entries)))
     assert summary(found) == snapshot(
         [
-            "info[binary-param-mismatch] self: input 0 is `self` in the binary config of `ascend910b`, but `x` in the definition",
-            "info[binary-param-mismatch] optional: input `x` is `optional` in the binary config of `ascend910b`, but `required` in the definition",
+            "info[binary-param-mismatch] self: input 0 is `self` in the binary config of `ascend910b`, "
+            "but `x` in the definition",
+            "info[binary-param-mismatch] optional: input `x` is `optional` in the binary config of `ascend910b`, "
+            "but `required` in the definition",
         ]
     )
     assert summary(found.fix("binary-param-mismatch").fix("binary-param-mismatch")) == []
@@ -191,7 +195,8 @@ def test_tensor_count(tree):
     found = tree(files(TENSORS + 'this->Input("b").Follow("x");\n' + SOC, binary=binary(*BOTH)))
     assert summary(found) == snapshot(
         [
-            "warning[binary-param-mismatch] inputs: the definition has 2 inputs, against 1 in the binary config of `ascend910b`; only one of them has `b`"
+            "warning[binary-param-mismatch] inputs: the definition has 2 inputs, "
+            "against 1 in the binary config of `ascend910b`; only one of them has `b`"
         ]
     )
 
@@ -281,7 +286,8 @@ def test_other_folders_and_files(tree):
     }
     assert summary(tree(files(others=others))) == snapshot(
         [
-            "hint[config-file-ignored] Foo: there is a binary config for `ascend950`, which the definition does not declare"
+            "hint[config-file-ignored] Foo: there is a binary config for `ascend950`, "
+            "which the definition does not declare"
         ]
     )
 
@@ -304,7 +310,8 @@ def test_a_dtype_without_hardware_is_a_hint_if_no_kernel_is_built_for_it(tree):
         (
             "[Bar]\r\ndefault = None",
             [
-                "warning[simplified-key-section] Bar: the section is `Bar`, but the build looks for `[Foo]` and uses 0, not None"
+                "warning[simplified-key-section] Bar: the section is `Bar`, "
+                "but the build looks for `[Foo]` and uses 0, not None"
             ],
         ),
         ("[Fo\ndefault=0", ["error[syntax-error] [: `[` is never closed"]),
@@ -319,8 +326,7 @@ def test_simplified_key(tree, text, expected):
 
 def test_a_neighbours_config_is_not_ours(tree):
     neighbour = {
-        "foo/op_host/bar_def.cpp": 'class Bar : public OpDef { Bar(const char* n) : OpDef(n) { this->Input("z").DataType({ge::DT_INT8}); '
-        + SOC
-        + "} };\nOP_ADD(Bar);"
+        "foo/op_host/bar_def.cpp": "class Bar : public OpDef { Bar(const char* n) : OpDef(n) { "
+        'this->Input("z").DataType({ge::DT_INT8}); ' + SOC + "} };\nOP_ADD(Bar);"
     }
     assert summary(tree(files(others=neighbour, binary=binary(*BOTH)))) == []

@@ -32,7 +32,8 @@ ARCH_TILING = {"foo/op_host/arch35/foo_tiling.cpp": "// tiling"}
         "add_all_modules_sources(ACLNNTYPE aclnn_exclude)",
         "target_sources(host PRIVATE foo_def.cpp)\nadd_modules_sources(OPTYPE bar ACLNNTYPE aclnn)",
         "set(UNUSED_UNITS a b)\nset(UNUSED_DIRS c)\nadd_modules_sources(OPTYPE foo ACLNNTYPE aclnn)",
-        "set(U a)\nif(X)\n  list(APPEND U b)\nendif()\nadd_modules_sources(OPTYPE foo ACLNNTYPE aclnn COMPUTE_UNIT ${U} TILING_DIR c d)",
+        "set(U a)\nif(X)\n  list(APPEND U b)\nendif()\n"
+        "add_modules_sources(OPTYPE foo ACLNNTYPE aclnn COMPUTE_UNIT ${U} TILING_DIR c d)",
         "add_subdirectory(op_host)",
     ],
 )
@@ -87,7 +88,8 @@ def test_a_soc_without_a_tiling_folder(tree):
     found = tree(files(TWO_SOCS, ARCH_TILING, cmake=cmake))
     assert summary(found) == snapshot(
         [
-            'warning[cmake-soc-missing] "ascend910b": no tiling is compiled for `ascend910b`: `COMPUTE_UNIT` has only `ascend910_93` and `ascend950`'
+            'warning[cmake-soc-missing] "ascend910b": no tiling is compiled for `ascend910b`: '
+            "`COMPUTE_UNIT` has only `ascend910_93` and `ascend950`"
         ]
     )
     assert "ascend950 ascend910b TILING_DIR arch22 arch35 arch22)" in found.fix("cmake-soc-missing").read(CMAKE)
@@ -131,8 +133,10 @@ def test_options_under_an_old_or_unknown_name(tree):
     found = options(tree, {"compute_units": ["ascend910B", "ascend950"], "compile_options": {"ascend910_95": ["-g"]}})
     assert summary(found, "build-options-ignored") == snapshot(
         [
-            "warning[build-options-ignored] ascend910B: `compute_units` of `Foo` names `ascend910B`, which is not a SoC; did you mean `ascend910b` or `ascend910`?",
-            "warning[build-options-ignored] ascend910_95: `compile_options` of `Foo` names `ascend910_95`, which this repository builds as `ascend950`",
+            "warning[build-options-ignored] ascend910B: `compute_units` of `Foo` names `ascend910B`, "
+            "which is not a SoC; did you mean `ascend910b` or `ascend910`?",
+            "warning[build-options-ignored] ascend910_95: `compile_options` of `Foo` names `ascend910_95`, "
+            "which this repository builds as `ascend950`",
         ]
     )
     assert summary(found.fix("build-options-ignored", "950", safe=True).fix("build-options-ignored", "910b")) == []
@@ -150,7 +154,8 @@ def test_an_entry_over_several_lines(tree):
     found = tree(files(TWO_SOCS, options=json.dumps([{"name": "Foo"} | BOTH], indent=2)))
     assert summary(found) == snapshot(
         [
-            "warning[build-options-ignored] Foo: the entry of `Foo` spans several lines, but the build reads only the line with its name"
+            "warning[build-options-ignored] Foo: the entry of `Foo` spans several lines, "
+            "but the build reads only the line with its name"
         ]
     )
     assert summary(found.fix("build-options-ignored", safe=True)) == []
@@ -160,7 +165,8 @@ def test_a_soc_that_the_entry_omits(tree):
     found = options(tree, BOTH | {"compute_units": ["ascend950"]})
     assert summary(found) == snapshot(
         [
-            "hint[build-options-soc-missing] compute_units: the entry of `Foo` sets `auto_sync` but omits `ascend910b`, which gets the defaults"
+            "hint[build-options-soc-missing] compute_units: "
+            "the entry of `Foo` sets `auto_sync` but omits `ascend910b`, which gets the defaults"
         ]
     )
     assert summary(found.fix("build-options-soc-missing")) == []
@@ -199,7 +205,8 @@ def test_a_build_list_asks_for_an_undeclared_soc(tree):
     found = tree(files(others={"build_aclnn.sh": BUILD_SCRIPT}))
     assert summary(found) == snapshot(
         [
-            "warning[soc-not-declared] Foo: `build_aclnn.sh` builds `Foo` for `ascend950`, but it declares only `ascend910b`"
+            "warning[soc-not-declared] Foo: `build_aclnn.sh` builds `Foo` for `ascend950`, "
+            "but it declares only `ascend910b`"
         ]
     )
     assert found.show(found.findings()[0].related[0].span) == "build_aclnn.sh:12:10 foo"

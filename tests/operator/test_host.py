@@ -163,7 +163,8 @@ def test_an_attribute_read_as_the_wrong_type(tree):
     found = host(tree, "attrs->GetAttrPointer<gert::ContinuousVector>(MODE); attrs->GetInt(1);", "const int MODE = 2;")
     assert summary(found) == snapshot(
         [
-            "warning[host-attr-type] GetAttrPointer<gert::ContinuousVector>: attribute `mode` at `MODE` (2) is `String`, but is read as `gert::ContinuousVector`",
+            "warning[host-attr-type] GetAttrPointer<gert::ContinuousVector>: "
+            "attribute `mode` at `MODE` (2) is `String`, but is read as `gert::ContinuousVector`",
             "warning[host-attr-type] GetInt: attribute `epsilon` at index 1 is `Float`, but is read with `GetInt`",
         ]
     )
@@ -181,7 +182,8 @@ def test_a_constant_named_after_another_slot(tree):
     found = host(tree, body, "constexpr uint32_t OFFSET_INPUT_INDEX = 1;")
     assert summary(found) == snapshot(
         [
-            "warning[host-index-name] OFFSET_INPUT_INDEX: `OFFSET_INPUT_INDEX` is 1, which is input `scale`; `offset` is at 2"
+            "warning[host-index-name] OFFSET_INPUT_INDEX: `OFFSET_INPUT_INDEX` is 1, which is input `scale`; "
+            "`offset` is at 2"
         ]
     )
     assert "OFFSET_INPUT_INDEX = 2;" in found.fix("host-index-name").read(TILING)
@@ -225,7 +227,8 @@ def test_a_value_that_host_code_asks_for(tree):
     assert (summary(found), hints(found)) == snapshot(
         (
             [
-                'hint[value-depend-missing] "scale": host code asks for the value of input `scale`, which lacks `ValueDepend`'
+                'hint[value-depend-missing] "scale": host code asks for the value of input `scale`, '
+                "which lacks `ValueDepend`"
             ],
             ["SCALE: scale"],
         )

@@ -27,7 +27,8 @@ def test_snake_case(name, snake):
     "kernel",
     [
         ENTRY,
-        "template <int MODE>\n__global__ __aicore__ void\nfoo(__gm__ uint8_t* a, /* b, */ GM_ADDR c, GM_ADDR w, const Tiling t) {}",
+        "template <int MODE>\n__global__ __aicore__ void\nfoo(__gm__ uint8_t* a, /* b, */ GM_ADDR c, GM_ADDR w, "
+        "const Tiling t) {}",
         f"#if __CCE_AICORE__ == 310\n{SHORT}\n#else\n{ENTRY}\n#endif",
         ENTRY.replace("GM_ADDR y, ", "\n#ifdef WITH_Y\nGM_ADDR y, GM_ADDR z,\n#endif\n"),
         ENTRY.replace("GM_ADDR y, ", "GM_ADDR y,\n#ifdef __CCE_KT_TEST__\nGM_ADDR debug,\n#endif\n"),
@@ -67,7 +68,8 @@ def test_optional_inputs_and_a_computed_shape_count(tree):
     )
     assert summary(tree(files(tensors + SOC, kernel=ENTRY))) == snapshot(
         [
-            "error[kernel-arity] foo: `foo` has 4 parameters, but the definition implies 6 for `ascend910b`: (x, b, y, shape_out, workspace, tiling)"
+            "error[kernel-arity] foo: `foo` has 4 parameters, but the definition implies 6 for `ascend910b`: (x, b, y, "
+            "shape_out, workspace, tiling)"
         ]
     )
 
@@ -76,7 +78,8 @@ def test_the_entrys_name(tree):
     found = tree(files(kernel=ENTRY.replace("foo", "transpose")))
     assert summary(found) == snapshot(
         [
-            "error[kernel-entry-name] transpose: the kernel entry is `transpose`, but the build for `ascend910b` calls `foo`"
+            "error[kernel-entry-name] transpose: the kernel entry is `transpose`, "
+            "but the build for `ascend910b` calls `foo`"
         ]
     )
     assert summary(found.fix("kernel-entry-name")) == []
@@ -102,7 +105,8 @@ def test_the_file_that_op_file_names(tree):
     found = tree(files(configured("opFile", "foo_apt"), kernel=ENTRY))
     assert summary(found) == snapshot(
         [
-            'warning[kernel-file-missing] "foo_apt": the kernel for `ascend910b` is taken from `op_kernel/foo_apt.cpp`, which does not exist'
+            'warning[kernel-file-missing] "foo_apt": '
+            "the kernel for `ascend910b` is taken from `op_kernel/foo_apt.cpp`, which does not exist"
         ]
     )
     assert '"opFile.value", "foo"' in found.fix("kernel-file-missing").read(DEF)

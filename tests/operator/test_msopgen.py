@@ -38,7 +38,8 @@ def labels(found, path):
 
 def test_each_function_serves_the_operator_that_registers_it(tree):
     found = tree(
-        f"//- op_host/pool.cpp\n{operator('Pool', 'x')}{operator('PoolGrad', 'dy')}//- op_host/deform.cpp\n{operator('Deform', 'z', index=1)}"
+        f"//- op_host/pool.cpp\n{operator('Pool', 'x')}{operator('PoolGrad', 'dy')}"
+        f"//- op_host/deform.cpp\n{operator('Deform', 'z', index=1)}"
     )
     assert labels(found, "op_host/pool.cpp") == ["x", "dy"]
     assert summary(found) == snapshot(
@@ -54,13 +55,15 @@ def test_a_file_whose_name_only_resembles_a_definitions(tree):
 def test_a_type_defined_again_for_one_architecture_has_its_own_kernel(tree):
     entry = "__global__ void pool(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {}\n"
     found = tree(
-        f"//- op_host/pool.cpp\n{operator('Pool', 'x')}//- op_host/arch35/pool.cpp\n{operator('Pool', 'v', 'ascend950')}"
+        f"//- op_host/pool.cpp\n{operator('Pool', 'x')}"
+        f"//- op_host/arch35/pool.cpp\n{operator('Pool', 'v', 'ascend950')}"
         f"//- op_host/other.cpp\n{operator('Other', 'x')}"
         f"//- op_kernel/pool.cpp\n{entry}//- op_kernel/arch35/pool.cpp\n{entry.replace('GM_ADDR x, ', '')}"
     )
     assert summary(found) == snapshot(
         [
-            "error[kernel-arity] pool: `pool` has 2 parameters, but the definition implies 3 for `ascend950`: (v, workspace, tiling)"
+            "error[kernel-arity] pool: `pool` has 2 parameters, but the definition implies 3 for `ascend950`: (v, "
+            "workspace, tiling)"
         ]
     )
     assert labels(found, "op_host/arch35/pool.cpp") == ["v"]
@@ -71,12 +74,14 @@ def test_a_compute_unit_that_no_operator_declares(tree):
     assert summary(tree(presets("ascend910b;ascend310p") + two)) == []
     assert summary(tree(presets("ascend910b;ascend310p;ascend950") + two)) == snapshot(
         [
-            "warning[soc-not-declared] A: `CMakePresets.json` builds `A` for `ascend950`, but it declares only `ascend910b`"
+            "warning[soc-not-declared] A: `CMakePresets.json` builds `A` for `ascend950`, "
+            "but it declares only `ascend910b`"
         ]
     )
     assert summary(tree(presets("ascend910b") + two)) == snapshot(
         [
-            "warning[soc-not-declared] B: `CMakePresets.json` builds `B` for `ascend910b`, but it declares only `ascend310p`"
+            "warning[soc-not-declared] B: `CMakePresets.json` builds `B` for `ascend910b`, "
+            "but it declares only `ascend310p`"
         ]
     )
 

@@ -106,7 +106,8 @@ def test_hover_on_an_index_that_can_shift(tree):
     assert at(tree, "(X_IN$0DEX)").hover() == snapshot("""\
 **x**: required input 1
 
-This accessor counts the tensors that are supplied, so the slot can shift if `b` is left out. The `GetRequiredInput…` accessors take the declared position.
+This accessor counts the tensors that are supplied, so the slot can shift if `b` is left out. \
+The `GetRequiredInput…` accessors take the declared position.
 
 `ascend910b`: 1 row
 

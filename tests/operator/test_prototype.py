@@ -56,8 +56,10 @@ def test_dtype_that_the_ir_lacks(tree):
     found = operator(tree, links="DATATYPE(T, TensorType({DT_FLOAT}))", ir_tensors=ir)
     assert summary(found) == snapshot(
         [
-            "info[proto-dtype] TensorType::IndexNumberType(): the IR does not list `DT_FLOAT` and `DT_FLOAT16`, which the definition accepts for `y`",
-            "info[proto-dtype] TensorType({DT_FLOAT}): the IR does not list `DT_FLOAT16`, which the definition accepts for `x`",
+            "info[proto-dtype] TensorType::IndexNumberType(): the IR does not list `DT_FLOAT` and `DT_FLOAT16`, "
+            "which the definition accepts for `y`",
+            "info[proto-dtype] TensorType({DT_FLOAT}): the IR does not list `DT_FLOAT16`, "
+            "which the definition accepts for `x`",
         ]
     )
     found.fix("proto-dtype").fix("proto-dtype")
@@ -193,7 +195,8 @@ def test_a_default_that_the_ir_makes_optional_is_one_warning_with_a_safe_fix(tre
     found = operator(tree, 'Attr("eps").Float(0.5)', "ATTR(eps, Float, 0.5)")
     assert summary(found) == snapshot(
         [
-            'warning[attr-default-on-required] "eps": attribute `eps` has the default 0.5 but no `AttrType(OPTIONAL)`, so it is required, though the IR makes it optional'
+            'warning[attr-default-on-required] "eps": attribute `eps` has the default 0.5 but no `AttrType(OPTIONAL)`, '
+            "so it is required, though the IR makes it optional"
         ]
     )
     assert summary(found.fix("attr-default-on-required", safe=True)) == []
