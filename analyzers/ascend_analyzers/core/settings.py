@@ -15,6 +15,7 @@ from ascend_analyzers.core.names import did_you_mean, nearest, quoted
 from ascend_analyzers.core.source import Span
 
 _MACRO_HEAD = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", re.ASCII)
+MOST_SHARDS = 10_000
 
 
 class SettingsError(Exception):
@@ -35,11 +36,27 @@ class SocSettings:
 
 
 @dataclass(frozen=True)
+class ShardSettings:
+    """How the build is spread over CI jobs. A table that is None is read from the repository's planner."""
+
+    count: int | None = None
+    policy: str | None = None
+    source: str | None = None
+    black_list: tuple[str, ...] | None = None
+    bundles: tuple[tuple[str, ...], ...] | None = None
+    skipped_folders: tuple[str, ...] | None = None
+    # By SoC, laid over the planner's own.
+    splits: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    fixed: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Settings:
     soc: str | None = None
     defines: Mapping[str, str] = field(default_factory=dict)
     include_dirs: tuple[str, ...] = ()
     extra_socs: Mapping[str, SocSettings] = field(default_factory=dict)
+    shards: ShardSettings = field(default_factory=ShardSettings)
     extra_dtypes: tuple[str, ...] = ()
     extra_formats: tuple[str, ...] = ()
     fail_on: Severity = Severity.ERROR
@@ -53,6 +70,7 @@ class Settings:
             "defines": lambda value, key: {**self.defines, **_defines(value, key)},
             "include-dirs": lambda value, key: _paths(value, key, folder),
             "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
+            "shards": lambda value, key: _shards(self.shards, value, key),
             "extra-dtypes": _dtypes,
             "extra-formats": lambda value, key: _enumerators(value, key, "FORMAT_ND"),
             "fail-on": _severity,
@@ -147,6 +165,46 @@ def _socs(known: Mapping[str, SocSettings], value: object, key: str) -> dict[str
     for name, facts in tables.items():
         socs[name] = replace(socs.get(name, SocSettings()), **_read_table(facts, f"{key}.{name}", readers))
     return socs
+
+
+def _shards(known: ShardSettings, value: object, key: str) -> ShardSettings:
+    """`shards = 8` is short for `shards.count = 8`."""
+    readers: dict[str, Callable[[Any, str], Any]] = {
+        "count": _shard_count,
+        "policy": lambda value, key: _choice(value, key, ("ops-transformer", "chunked")),
+        "source": lambda value, key: _choice(value, key, ("gen", "list", "defs")),
+        "black-list": _texts,
+        "bundles": _groups,
+        "skipped-folders": _texts,
+        "splits": lambda value, key: {**known.splits, **_each(value, key, lambda v, k: _each(v, k, _shard_count))},
+        "fixed": lambda value, key: {**known.fixed, **_each(value, key, _groups)},
+    }
+    return replace(known, **_read_table({"count": value} if isinstance(value, int) else value, key, readers))
+
+
+def _shard_count(value: object, key: str) -> int:
+    if (count := _positive(value, key)) > MOST_SHARDS:
+        raise _wrong(key, f"at most {MOST_SHARDS}", value)
+    return count
+
+
+def _choice(value: object, key: str, choices: Collection[str]) -> str | None:
+    """An empty string, which editors send for an unset choice, is no choice."""
+    if (name := _text(value, key)) and name not in choices:
+        raise SettingsError(f"`{key}` cannot be `{name}`{_valid_choices(name, choices)}", key)
+    return name or None
+
+
+def _groups(value: object, key: str) -> tuple[tuple[str, ...], ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(group, list | tuple) for group in value):
+        raise _wrong(key, "a list of lists of operators", value)
+    return tuple(_texts(group, key) for group in value)
+
+
+def _each(table: object, key: str, read: Callable[[Any, str], Any]) -> dict[str, Any]:
+    if table != [] and not isinstance(table, Mapping):
+        raise _wrong(key, "a table", table)
+    return {name: read(table[name], f"{key}.{name}") for name in table} if isinstance(table, Mapping) else {}
 
 
 def _positive(value: object, key: str) -> int:

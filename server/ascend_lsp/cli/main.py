@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from ascend_analyzers.core.settings import SettingsError
 from ascend_lsp import __version__
-from ascend_lsp.cli.options import add_check_options, add_settings_options, overrides_from
+from ascend_lsp.cli.options import add_check_options, add_settings_options, add_shards_options, overrides_from
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain
 
 
@@ -35,6 +35,8 @@ def build_parser() -> argparse.ArgumentParser:
     describe.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
     describe.add_argument("--format", choices=("text", "json"), default="text")
     add_settings_options(describe)
+
+    add_shards_options(commands.add_parser("shards", help="print how the kernel build is spread over CI jobs"))
 
     rule = commands.add_parser("rule", help="list the rules, or explain one")
     rule.add_argument("id", nargs="?", metavar="ID")
@@ -83,6 +85,8 @@ def _run(arguments: argparse.Namespace) -> int:
             stream.reconfigure(errors="backslashreplace")
     if arguments.command == "describe":
         from ascend_lsp.cli.describe import run
+    elif arguments.command == "shards":
+        from ascend_lsp.cli.shards import run
     elif arguments.command == "rule":
         from ascend_lsp.cli.rule import run
     else:

@@ -1,0 +1,1 @@
+"""How a repository spreads its kernel build over parallel CI jobs."""

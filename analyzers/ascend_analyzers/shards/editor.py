@@ -1,0 +1,145 @@
+"""What an editor shows of an operator's shards: the hover, and the lens with its short form."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from weakref import WeakKeyDictionary
+
+from ascend_analyzers.core.markdown import code, escape
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.shards.locate import row_name, sharded_root
+from ascend_analyzers.shards.model import Origin, ShardError
+from ascend_analyzers.shards.placement import Placement, place, why_excluded, why_unseen
+from ascend_analyzers.shards.policy import CHUNKED
+from ascend_analyzers.shards.registered import registered_socs
+from ascend_analyzers.shards.repository import NO_SHARDING, Repository
+from ascend_analyzers.shards.survey import socs_by_definition
+
+_ASSUMED_COUNT = 8
+_MOST_COMMANDS = 10
+_TITLE = "**Build shards**"
+# A lens is asked for after each edit. Examining every other definition each time would delay the next diagnostics.
+_SURVEY_SECONDS = 30.0
+_SURVEYS: WeakKeyDictionary[Project, dict[str, tuple[float, Mapping[str, frozenset[str]]]]] = WeakKeyDictionary()
+
+
+def _survey(project: Project, root: str, max_age: float) -> Mapping[str, frozenset[str]]:
+    surveys = _SURVEYS.setdefault(project, {})
+    if root not in surveys or time.monotonic() - surveys[root][0] >= max_age:
+        found = socs_by_definition(project, root)
+        surveys[root] = time.monotonic(), found
+    return surveys[root][1]
+
+
+class ShardView:
+    """One definition in a sharded repository. Other definitions may be up to `max_age` seconds out of date."""
+
+    def __init__(self, project: Project, root: str, path: str, max_age: float = 0) -> None:
+        self.path, self.name = path, row_name(path)
+        self.socs = registered_socs(project, path).socs
+        self.count = project.settings.shards.count
+        self.repository = Repository(project, root, self._definitions)
+        self._max_age = max_age
+
+    def _definitions(self, project: Project, root: str) -> Mapping[str, frozenset[str]]:
+        own = {} if why_unseen(self.repository, self.path) else {self.path: frozenset(self.socs)}
+        return {**_survey(project, root, self._max_age), **own}
+
+    def origins(self, soc: str) -> list[Origin]:
+        return self.repository.origins(soc, self.count or _ASSUMED_COUNT)
+
+    def placement(self, soc: str, origin: Origin) -> Placement | ShardError:
+        try:
+            plan = self.repository.plan(soc, self.count or _ASSUMED_COUNT, origin)
+        except ShardError as error:
+            return error
+        return place(self.repository, plan, self.name, self.path, self.socs)
+
+    def shown_socs(self) -> list[str]:
+        """The target SoC is shown even if the operator lacks it."""
+        target = self.repository.project.settings.soc
+        return list(dict.fromkeys([*self.socs, *([target] if target else [])]))
+
+
+def _view(project: Project, path: str, max_age: float = 0) -> ShardView | None:
+    root = sharded_root(project, os.path.dirname(path))
+    return ShardView(project, root, path, max_age) if root else None
+
+
+def report(project: Project, path: str, only_soc: str | None = None) -> tuple[str, list[Placement]]:
+    """The hover's Markdown, and the placements in it."""
+    view = _view(project, path)
+    if view is None:
+        return f"{_TITLE}: this repository has none; {NO_SHARDING}.", []
+    blocks, placements = [_TITLE], []
+    for soc in [only_soc] if only_soc else view.shown_socs():
+        answers = [view.placement(soc, origin) for origin in view.origins(soc)]
+        found = [answer for answer in answers if isinstance(answer, Placement)]
+        lines = [a.sentence if isinstance(a, Placement) else f"unknown: {a}" for a in answers]
+        blocks += [f"- {code(soc)}: {_prose(line)}" for line in dict.fromkeys(lines)]
+        built = next((placement for placement in found if placement.places), None)
+        blocks += [_commands(built, _MOST_COMMANDS if only_soc else 1)] if built else []
+        placements += found
+    if len(blocks) == 1:
+        blocks.append("Not built: its definition has no AI Core config.")
+    return "\n\n".join([*blocks, *map(_prose, _notes(view, placements))]), placements
+
+
+def _commands(placement: Placement, most: int) -> str:
+    rows = [found.row for found in placement.places]
+    lines = [" ".join(row.command(placement.plan.soc).split()) for row in rows[:most]]
+    if len(rows) > most:
+        lines.append(f"# and {counted(len(rows) - most, 'more row')}, each a build of its own")
+    return "\n".join(f"  {line}" for line in ("```sh", *lines, "```"))
+
+
+def _notes(view: ShardView, placements: Sequence[Placement]) -> Iterator[str]:
+    computed = [found.plan for found in placements if found.places and found.plan.origin is not Origin.LIST]
+    if computed:
+        count = f"is {view.count}" if view.count else f"is not set, so {_ASSUMED_COUNT} is assumed"
+        extra = "; the planner adds shards for its fixed operators" * any(
+            len(plan.shards) > (plan.count or 0) for plan in computed
+        )
+        yield f"`shards.count` {count}{extra}. Computed shard numbers shift when operators are added."
+    if any(found.plan.origin is not Origin.LIST for found in placements):
+        yield from (f"{caveat}." for caveat in view.repository.caveats())
+
+
+def _prose(sentence: str) -> str:
+    """Markdown for a sentence that marks names with backticks. Everything else in it stays text."""
+    parts = sentence.split("`")
+    return "".join(code(part) if index % 2 else escape(f"x{part}x")[1:-1] for index, part in enumerate(parts))
+
+
+def short_form(project: Project, path: str) -> str | None:
+    """None where there is nothing to say. A shard number is given only if it rests on no assumed count."""
+    view = _view(project, path, _SURVEY_SECONDS)
+    if view is None or not view.socs:
+        return None
+    by_answer: dict[str, list[str]] = {}
+    for soc in view.socs:
+        by_answer.setdefault(_short_answer(view, soc), []).append(soc)
+    return " | ".join(f"{', '.join(socs)}: {answer}" for answer, socs in by_answer.items()).replace("`", "")
+
+
+def _short_answer(view: ShardView, soc: str) -> str:
+    policy, origin = view.repository.policy, view.repository.origins(soc, view.count)[0]
+    if origin is not Origin.LIST and (reason := why_excluded(view.repository, view.name, view.path)):
+        return f"not built, {reason}"
+    if origin is not Origin.LIST and view.count is None and policy.name:
+        if policy.name == CHUNKED:
+            return "built whole"
+        if any(view.name in bundle for bundle in policy.bundles):
+            return "built in a bundle"
+        slices = policy.splits.get(soc, {}).get(view.name, 1)
+        return f"built in up to {slices} slices" if slices > 1 else "built whole"
+    found = view.placement(soc, origin)
+    if isinstance(found, ShardError):
+        return "shard unknown"
+    if not found.places:
+        return f"not built, {found.why_not}"
+    form = "bundled" if found.form.startswith("bundled") else found.form
+    return f"{form}, {found.where} ({'estimate' if found.plan.is_estimate else origin.value})"

@@ -1,0 +1,195 @@
+"""The `shard-*` rules. Those on a definition never look at another operator, so they cost an edit next to nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ascend_analyzers.core.findings import Finding, Related, Severity
+from ascend_analyzers.core.names import did_you_mean, joined, nearest
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.rules import Report, RuleSet, declare
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.operator.layout import operator_folders
+from ascend_analyzers.operator.whole import RULES, WholeOperator
+from ascend_analyzers.shards.locate import DEFINITION_SUFFIX, list_path, listed_socs, row_name, sharded_root
+
+if TYPE_CHECKING:
+    from ascend_analyzers.shards.lists import Entry
+    from ascend_analyzers.shards.policy import Policy
+
+_MOST_SLICES_NAMED = 10
+
+POLICY_UNREADABLE = declare(
+    "shard-policy-unreadable",
+    Severity.INFO,
+    """A table of `scripts/ci/gen_ops_soc.py` cannot be read as a literal.
+
+    The script is never run, so shard placement falls back on the built-in table and may differ from CI's. Write the
+    table as a plain list or dict, or give it in the `shards` settings.
+    """,
+)
+LIST_MALFORMED = declare(
+    "shard-list-malformed",
+    Severity.WARNING,
+    """A checked-in operator list is not YAML that maps each `operator_group_<n>`, once, to rows.
+
+    A row is a value of `build.sh --ops=`: an operator, several joined by commas, or a slice such as `op,3-0`. The
+    other rules on the list wait until it is mended.
+    """,
+)
+
+
+def script_findings(project: Project, root: str, path: str) -> Iterator[Finding]:
+    from ascend_analyzers.shards.policy import policy_of
+
+    return (POLICY_UNREADABLE.finding(Report(fault.span, fault.message)) for fault in policy_of(project, root).faults)
+
+
+def _planned(whole: WholeOperator) -> tuple[str, Policy] | None:
+    """The repository and its policy, if planners look at the operator's file. They know files, so one answers."""
+    path, project = whole.operator.path, whole.project
+    root = sharded_root(project, os.path.dirname(path)) if path.endswith(DEFINITION_SUFFIX) else None
+    if root is None or whole.operator is not whole.subject.definitions.operators[0]:
+        return None
+    from ascend_analyzers.shards.policy import policy_of
+
+    policy = policy_of(project, root)
+    return None if policy.skipped_folder(root, path) or row_name(path) in policy.black_list else (root, policy)
+
+
+@RULES.rule("shard-soc-mismatch", Severity.WARNING)
+def soc_mismatch(whole: WholeOperator) -> Iterator[Report]:
+    """The shard planner finds other SoCs in a definition than the C++ registers.
+
+    `scripts/ci/gen_ops_soc.py` searches the text, and CI follows what it finds. It counts `AddConfig("soc"` in
+    comments and under `#if 0`, and the words of the first entry of any static map. It misses a SoC on the line after
+    `AddConfig(`, in a variable or in another file, and finds none in a file that is not UTF-8.
+    """
+    policy = (_planned(whole) or (None, None))[1]
+    if policy is None or not policy.script or not policy.name:
+        return
+    from ascend_analyzers.shards import matching
+    from ascend_analyzers.shards.registered import registered_socs
+
+    source = whole.project.read(whole.operator.path)
+    registered = registered_socs(whole.project, source.path)
+    if source.encoding != "utf-8":
+        if registered.socs:
+            message = f"the shard planner reads only UTF-8, so it finds no SoC in this {source.encoding} file"
+            yield Report(whole.name_span, message)
+        return
+    for name, (start, end) in matching.architectures_in(source.data) if policy.architectures else ():
+        if name not in (policy.architectures or ()):
+            yield Report(Span(source.path, start, end), f"the shard planner stops at `{name}`: its table lacks it")
+    seen = matching.seen_by_planner(source, policy.architectures)
+    for soc, span in seen.items():
+        if registered.certain and soc not in registered.socs and whole.subject.socs.get(soc):
+            yield Report(span, f"the shard planner takes this for a config for `{soc}`, but none is registered")
+    for soc, span in registered.socs.items():
+        if soc not in seen and whole.subject.socs.get(soc):
+            message = f'the shard planner misses `{soc}`; it looks for the text `AddConfig("{soc}"` in the definition'
+            yield Report(span, message)
+
+
+@RULES.rule("shard-unlisted", Severity.HINT)
+def unlisted(whole: WholeOperator) -> Iterator[Report]:
+    """An operator supports a SoC, but the checked-in operator list for that SoC leaves it out.
+
+    A CI that builds from `scripts/ci/<soc>/ops_transformer_operator_list.yaml` then never compiles it. Operators on
+    the planner's black list or in a folder that it skips are left alone.
+    """
+    root = (_planned(whole) or (None, None))[0]
+    if root is None:
+        return
+    name = row_name(whole.operator.path)
+    for soc in (soc for soc in listed_socs(whole.project, root) if soc in whole.operator.configs):
+        from ascend_analyzers.shards.lists import read_list
+
+        found = read_list(whole.project, list_path(root, soc))
+        if not found.faults and not found.has(name) and not found.has(whole.layout.key):
+            related = [Related(Span(found.path, 0, 0), f"`{name}` is in no group")]
+            yield Report(whole.soc_name(soc).span, f"the checked-in list for `{soc}` leaves out `{name}`", related)
+
+
+class _Listed:
+    """What a rule on a checked-in list is given."""
+
+    def __init__(self, project: Project, root: str, soc: str, entries: list[Entry]) -> None:
+        self.project, self.root, self.soc = project, root, soc
+        self.by_operator: dict[str, list[Entry]] = {}
+        for entry in entries:
+            for name in entry.row.operators:
+                self.by_operator.setdefault(name, []).append(entry)
+
+
+_LIST_RULES: RuleSet[_Listed] = RuleSet()
+
+
+def list_findings(project: Project, root: str, path: str) -> Iterator[Finding]:
+    from ascend_analyzers.shards.lists import read_list
+
+    found = read_list(project, path)
+    if found.faults:
+        return map(LIST_MALFORMED.finding, found.faults)
+    soc = os.path.basename(os.path.dirname(path))
+    return _LIST_RULES.run(_Listed(project, root, soc, found.entries), Span(path, 0, 0))
+
+
+@_LIST_RULES.rule("shard-unknown-operator", Severity.WARNING)
+def unknown_operator(listed: _Listed) -> Iterator[Report]:
+    """A checked-in operator list names an operator that has neither a folder nor a definition in the repository.
+
+    It was misspelt, renamed or removed, and the row builds nothing.
+    """
+    from ascend_analyzers.shards.survey import contents
+
+    found = contents(listed.project, listed.root)
+    defined = [row_name(path) for path in found.definitions]
+    folders = (path for paths in operator_folders(listed.project, listed.root).values() for path in paths)
+    known = found.folder_names.union(defined, map(os.path.basename, folders))
+    # With no definition at all this is a partial checkout, where nothing can be told.
+    for name, entries in listed.by_operator.items() if defined else ():
+        if name not in known:
+            message = f"the repository has no operator `{name}`{did_you_mean(nearest(name, defined))}"
+            yield from (Report(entry.span, message) for entry in entries)
+
+
+@_LIST_RULES.rule("shard-slices", Severity.WARNING)
+def slices(listed: _Listed) -> Iterator[Report]:
+    """The slices of an operator in a checked-in list do not cover each of its kernels.
+
+    `op,N-i` compiles the kernel binaries whose number leaves `i` when divided by `N`. So a list needs each `i` from
+    0 to N-1, all with one `N`, and no row for the whole operator beside them.
+    """
+    for name, entries in listed.by_operator.items():
+        first = entries[0]
+        count = first.row.slices
+        if odd := next((entry for entry in entries if (entry.row.slices or 1) != (count or 1)), None):
+            here, there = (f"in {n} slices" if n > 1 else "whole" for n in (odd.row.slices, count))
+            message = f"`{name}` is listed {here} here, but {there} in group {first.shard}"
+            yield Report(odd.span, message, [Related(first.span, f"listed {there}")])
+            continue
+        for row, _, span in entries:
+            if row.slices and row.position >= row.slices:
+                yield Report(span, f"`{row}` is empty: the slices are numbered 0 to {row.slices - 1}")
+        present = {entry.row.position for entry in entries if entry.row.position < count}
+        if count and (lacking := count - len(present)):
+            positions = [n for n in range(min(count, len(present) + _MOST_SLICES_NAMED)) if n not in present]
+            parts = [f"`{count}-{position}`" for position in positions]
+            parts += [f"{lacking - len(parts)} more"] if lacking > len(parts) else []
+            yield Report(first.span, f"`{name}` lacks slice {joined(parts)}, so some kernels are never compiled")
+
+
+@_LIST_RULES.rule("shard-repeated", Severity.WARNING)
+def repeated(listed: _Listed) -> Iterator[Report]:
+    """A checked-in list has an operator, or one slice of it, twice, so it is compiled twice."""
+    for name, entries in listed.by_operator.items():
+        seen: dict[tuple[int, int], Entry] = {}
+        for entry in entries:
+            key = (entry.row.slices or 1, entry.row.position)
+            if first := seen.get(key):
+                message = f"`{entry.row if entry.row.slices else name}` is already in group {first.shard}"
+                yield Report(entry.span, message, [Related(first.span, "first listed here")])
+            seen.setdefault(key, entry)

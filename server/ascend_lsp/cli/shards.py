@@ -1,0 +1,201 @@
+"""`ascend-lsp shards`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ascend_analyzers.analysis import Analysis
+from ascend_analyzers.core.files import Unreadable
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.names import counted, did_you_mean, nearest, quoted
+from ascend_analyzers.core.project import walk
+from ascend_analyzers.hardware.repository import soc_catalogue
+from ascend_analyzers.hardware.socs import twin_of
+from ascend_analyzers.operator.layout import letters_of
+from ascend_analyzers.shards.balance import Proposal, balance
+from ascend_analyzers.shards.locate import DEFINITION_SUFFIX, gen_path, listed_socs, row_name, sharded_root
+from ascend_analyzers.shards.model import Origin, Plan, ShardError
+from ascend_analyzers.shards.placement import Placement, place
+from ascend_analyzers.shards.registered import registered_socs
+from ascend_analyzers.shards.repository import NO_SHARDING, Repository
+from ascend_analyzers.shards.times import read_times
+from ascend_analyzers.shards.weights import by_binaries, by_times
+from ascend_lsp.cli.options import overrides_from
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, Paint, aligned, complain, harmless, print_json
+
+_BAR_CELLS = 40
+_TEXT_WIDTH = 100
+_MOST_NAMED = 3
+
+
+def run(arguments: argparse.Namespace) -> int:
+    repository, soc = _open(arguments)
+    try:
+        plan = _plan(repository, soc)
+        proposal = _proposal(repository, plan, arguments.times) if arguments.balance or arguments.times else None
+    except ShardError as error:
+        raise CannotRun(str(error)) from error
+    plan = proposal.plan if proposal else plan
+    document = _export(repository, plan, proposal)
+    lines: Iterator[str]
+    if arguments.op is not None:
+        placements = _placements(repository, plan, arguments.op)
+        document |= {"operator": placements[0].export(), "other_sources": [p.export() for p in placements[1:]]}
+        lines = (line for placement in placements for line in _placement_lines(placement))
+    elif arguments.shard:
+        if arguments.shard > len(plan.shards):
+            raise CannotRun(f"there is no shard {arguments.shard}: the plan has {counted(len(plan.shards), 'shard')}")
+        rows = plan.shards[arguments.shard - 1]
+        document |= {"shard": arguments.shard, "rows": list(map(str, rows))}
+        lines = (harmless(row.argument) for row in rows)
+        if len(plan.shards) != (plan.count or len(plan.shards)):
+            complain("warning", f"the plan has {len(plan.shards)} shards, not {plan.count}; a matrix needs them all")
+    else:
+        lines = _plan_lines(repository, plan, proposal)
+    if arguments.format == "json":
+        print_json(document)
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+    return ExitCode.PASSED
+
+
+def _open(arguments: argparse.Namespace) -> tuple[Repository, str]:
+    if not os.path.isdir(arguments.root):
+        raise CannotRun(f"{arguments.root}: {'not a' if os.path.exists(arguments.root) else 'no such'} folder")
+    folder, overrides = os.path.abspath(arguments.root), overrides_from(arguments)
+    given = {"count": arguments.shards, "policy": arguments.policy, "source": arguments.source}
+    project = Analysis(replace(overrides, flags={**overrides.flags, "shards": given})).project(os.path.join(folder, ""))
+    soc, socs = project.settings.soc, soc_catalogue(project, folder)
+    if not soc:
+        raise CannotRun("a plan is for one SoC; give `--soc` or set `soc`")
+    root = folder if os.path.isdir(gen_path(folder, soc)) else sharded_root(project, folder)
+    if not socs.get(soc) and soc not in listed_socs(project, root or folder):
+        hint = did_you_mean(socs.suggestions(soc)) or "; if it is new, add it to `extra-socs`"
+        raise CannotRun(f"the SoC `{soc}` is unknown{hint}")
+    if root is None and not project.settings.shards.policy:
+        raise CannotRun(f"{arguments.root} does not shard its build: {NO_SHARDING}; `--policy` tries a planner on it")
+    return Repository(project, root or folder), soc
+
+
+def _plan(repository: Repository, soc: str) -> Plan:
+    count = repository.project.settings.shards.count
+    plan = repository.plan(soc, count, repository.origins(soc, count)[0])
+    if plan.origin is not Origin.LIST:
+        for caveat in repository.caveats():
+            complain("warning", caveat)
+    elif count not in (None, len(plan.shards)):
+        fixed = counted(len(plan.shards), "shard")
+        complain("warning", f"the checked-in list has {fixed} whatever the count; `--source defs` plans {count}")
+    if plan.origin is Origin.DEFS and not any(plan.shards):
+        if not repository.definitions:
+            raise ShardError(f"{repository.root} holds no `*{DEFINITION_SUFFIX}` outside the skipped folders")
+        twin = twin_of(soc)
+        renamed = any(twin in socs for socs in repository.definitions.values())
+        complain("warning", f"no operator is planned for `{soc}`" + f"; this repository calls it `{twin}`" * renamed)
+    return plan
+
+
+def _proposal(repository: Repository, plan: Plan, times_path: str | None) -> Proposal:
+    weights = by_binaries(repository, plan)
+    if times_path:
+        try:
+            weights = by_times(weights, read_times(repository.project.read(os.path.abspath(times_path))))
+        except (ShardError, Unreadable, LimitExceeded) as error:
+            raise ShardError(f"{times_path}: {error}") from error
+    if guessed := weights.guessed:
+        names = quoted(guessed) if len(guessed) <= _MOST_NAMED else f"{len(guessed)} operators, such as `{guessed[0]}`"
+        missing = (
+            "no time for {}; estimated by kernel binaries" if times_path else "no count of binaries for {}; using 1"
+        )
+        complain("warning", missing.format(names))
+    return balance(plan, weights)
+
+
+def _placements(repository: Repository, plan: Plan, wanted: str) -> list[Placement]:
+    """By the plan asked for, then by the other source if there is one."""
+    project, letters = repository.project, letters_of(wanted)
+    paths = {row_name(path): path for path in repository.definitions}
+    paths |= {row_name(path): path for path, socs in repository.definitions.items() if plan.soc in socs}
+    names = [*paths, *(name for rows in plan.shards for row in rows for name in row.operators)]
+    if letters not in map(letters_of, names):
+        # It may lie in a folder that the planner skips.
+        paths |= {row_name(p): p for p in walk(project.files, repository.root) if p.endswith(DEFINITION_SUFFIX)}
+        names += [*paths, *repository.policy.black_list]
+    name = wanted if wanted in names else next((name for name in names if letters_of(name) == letters), None)
+    if name is None:
+        raise CannotRun(f"the repository has no operator `{wanted}`{did_you_mean(nearest(wanted, names))}")
+    plans, count = [plan], project.settings.shards.count
+    for origin in repository.origins(plan.soc, count)[1:] if count and not plan.is_proposal else ():
+        try:
+            plans.append(repository.plan(plan.soc, count, origin))
+        except ShardError as error:
+            complain("warning", str(error))
+    socs = registered_socs(project, paths[name]).socs if name in paths else {}
+    return [place(repository, each, name, paths.get(name), socs) for each in plans]
+
+
+def _export(repository: Repository, plan: Plan, proposal: Proposal | None) -> dict[str, object]:
+    document: dict[str, object] = {
+        "source": plan.origin.value,
+        "shards": [list(map(str, rows)) for rows in plan.shards],
+        "soc": plan.soc,
+        "policy": repository.policy.name,
+        "count": plan.count,
+        "estimate": plan.is_estimate,
+    }
+    if proposal:
+        document["balance"] = {
+            "unit": proposal.weights.unit,
+            "before": proposal.before,
+            "after": proposal.after,
+            "heaviest_before": max(proposal.before, default=0),
+            "heaviest_after": max(proposal.after, default=0),
+            "ratio": proposal.ratio,
+            "lower_bound": proposal.lower_bound,
+            "guessed": proposal.weights.guessed,
+        }
+    return document
+
+
+def _placement_lines(placement: Placement) -> Iterator[str]:
+    soc = placement.plan.soc
+    yield Paint(sys.stdout)("bold", harmless(f"{placement.operator} on {soc}")) + harmless(f": {placement.sentence}")
+    cells = [[f"shard {shard}", counted(size, "row"), row.command(soc)] for row, shard, size in placement.places]
+    yield from (f"  {line}" for line in aligned(cells))
+
+
+def _plan_lines(repository: Repository, plan: Plan, proposal: Proposal | None) -> Iterator[str]:
+    paint, sizes = Paint(sys.stdout), [len(rows) for rows in plan.shards]
+    summary = f"{counted(sum(sizes), 'row')} in {counted(len(sizes), 'shard')}, by {plan.label}"
+    yield f"{paint('bold', harmless(plan.soc))}: {summary} (policy {repository.policy.name})"
+    if plan.count not in (None, len(sizes)):
+        yield f"Given {plan.count}, the planner makes {len(sizes)} shards: it adds those of its fixed operators."
+    if plan.is_estimate:
+        yield "With more than one shard, CI plans from the gen directory of a configured build."
+    loads = proposal.after if proposal else [float(size) for size in sizes]
+    scale = max(proposal.before if proposal else loads, default=0) or 1
+    block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
+    for number, (rows, load) in enumerate(zip(plan.shards, loads, strict=True), 1):
+        bar = block * max(round(_BAR_CELLS * load / scale), bool(rows))
+        facts = [counted(len(rows), "row"), *([f"{_amount(load)} {proposal.weights.unit}"] if proposal else [])]
+        facts += ["fixed"] * (number <= plan.fixed)
+        title = paint("bold", f"shard {number:>{len(str(len(sizes)))}}")
+        yield f"\n{title}  {paint('gutter', bar.ljust(_BAR_CELLS))}  {', '.join(facts)}"
+        names = harmless(" ".join(map(str, rows)))
+        wrapped = textwrap.wrap(names, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
+        yield from (f"  {paint('dim', line)}" for line in wrapped)
+    if proposal:
+        before, after = (_amount(max(loads, default=0)) for loads in (proposal.before, proposal.after))
+        yield (
+            f"\nHeaviest shard: {before} {proposal.weights.unit} before, {after} after ({proposal.ratio:.2f}x)."
+            f" No plan of these rows gets below {_amount(proposal.lower_bound)}."
+        )
+
+
+def _amount(weight: float) -> str:
+    return f"{weight:.1f}".removesuffix(".0")
