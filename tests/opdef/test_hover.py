@@ -16,7 +16,12 @@ OPERATOR = definition("""
 
 @pytest.fixture
 def hover_on(tree):
-    return lambda text: tree(OPERATOR.replace(text, "$0" + text, 1)).hover()
+    def own_part(text):
+        """Other kinds add theirs below a rule."""
+        markdown = tree(OPERATOR.replace(text, "$0" + text, 1)).hover()
+        return markdown and markdown.partition("\n\n---\n\n")[0]
+
+    return own_part
 
 
 def test_operator(hover_on):

@@ -16,7 +16,7 @@ from ascend_analyzers.shards.placement import Placement, place, why_excluded, wh
 from ascend_analyzers.shards.policy import CHUNKED
 from ascend_analyzers.shards.registered import registered_socs
 from ascend_analyzers.shards.repository import NO_SHARDING, Repository
-from ascend_analyzers.shards.survey import socs_by_definition
+from ascend_analyzers.shards.survey import binaries_generated, socs_by_definition
 
 _ASSUMED_COUNT = 8
 _MOST_COMMANDS = 10
@@ -74,15 +74,19 @@ def report(project: Project, path: str, only_soc: str | None = None) -> tuple[st
     view = _view(project, path)
     if view is None:
         return f"{_TITLE}: this repository has none; {NO_SHARDING}.", []
-    blocks, placements = [_TITLE], []
+    blocks = [_TITLE]
+    placements: list[Placement] = []
     for soc in [only_soc] if only_soc else view.shown_socs():
-        answers = [view.placement(soc, origin) for origin in view.origins(soc)]
-        found = [answer for answer in answers if isinstance(answer, Placement)]
-        lines = [a.sentence if isinstance(a, Placement) else f"unknown: {a}" for a in answers]
-        blocks += [f"- {code(soc)}: {_prose(line)}" for line in dict.fromkeys(lines)]
-        built = next((placement for placement in found if placement.places), None)
-        blocks += [_commands(built, _MOST_COMMANDS if only_soc else 1)] if built else []
-        placements += found
+        said: list[str] = []
+        for answer in (view.placement(soc, origin) for origin in view.origins(soc)):
+            if isinstance(answer, ShardError):
+                said.append(f"- {code(soc)}: {_prose(f'unknown: {answer}')}")
+                continue
+            placements.append(answer)
+            said.append(f"- {code(soc)}: {_prose(answer.sentence)}")
+            said += [_commands(answer, _MOST_COMMANDS if only_soc else 1)] if answer.places else []
+        # Two sources often agree on the command, or on why there is none.
+        blocks += dict.fromkeys(said)
     if len(blocks) == 1:
         blocks.append("Not built: its definition has no AI Core config.")
     return "\n\n".join([*blocks, *map(_prose, _notes(view, placements))]), placements
@@ -126,16 +130,11 @@ def short_form(project: Project, path: str) -> str | None:
 
 
 def _short_answer(view: ShardView, soc: str) -> str:
-    policy, origin = view.repository.policy, view.repository.origins(soc, view.count)[0]
+    policy, origin = view.repository.policy, view.origins(soc)[0]
     if origin is not Origin.LIST and (reason := why_excluded(view.repository, view.name, view.path)):
         return f"not built, {reason}"
     if origin is not Origin.LIST and view.count is None and policy.name:
-        if policy.name == CHUNKED:
-            return "built whole"
-        if any(view.name in bundle for bundle in policy.bundles):
-            return "built in a bundle"
-        slices = policy.splits.get(soc, {}).get(view.name, 1)
-        return f"built in up to {slices} slices" if slices > 1 else "built whole"
+        return _form_for_any_count(view, soc, origin)
     found = view.placement(soc, origin)
     if isinstance(found, ShardError):
         return "shard unknown"
@@ -143,3 +142,16 @@ def _short_answer(view: ShardView, soc: str) -> str:
         return f"not built, {found.why_not}"
     form = "bundled" if found.form.startswith("bundled") else found.form
     return f"{form}, {found.where} ({'estimate' if found.plan.is_estimate else origin.value})"
+
+
+def _form_for_any_count(view: ShardView, soc: str, origin: Origin) -> str:
+    repository, policy = view.repository, view.repository.policy
+    if policy.name == CHUNKED:
+        fixed = next((n for n, group in enumerate(policy.fixed_for(soc), 1) if view.name in group), None)
+        return f"built whole, in fixed shard {fixed}" if fixed else "built whole"
+    slices = policy.splits.get(soc, {}).get(view.name, 1)
+    if origin is Origin.GEN and not (slices := binaries_generated(repository.project, repository.root, soc)[view.name]):
+        return "no script in the gen directory"
+    if any(view.name in bundle for bundle in policy.bundles):
+        return "built in a bundle"
+    return f"built in up to {slices} slices" if slices > 1 else "built whole"

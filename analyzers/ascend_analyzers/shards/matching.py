@@ -47,9 +47,13 @@ _STATIC_MAP = re.compile(rb"static\s+const\s+std::map<std::string[^>]*>\s+\w+\s*
 _WORD = re.compile(rb'"(\w+)"')
 _TAG = re.compile(rb"FOREACH_OPDEF\(([^,]+),|FOREACH_OPDEF_END_([^(]+)\(")
 _BY_ARCHITECTURE = re.compile(rb"\bAddConfigByArch\s*\([^,;]*,\s*(?:\w+::)*([^,;)\s]+)")
-# Anything that could repeat, skip, hide or add a registration.
-_NOT_PLAIN = re.compile(
-    rb'#\s*(?:if|define|include\s*"(?!register/|graph/))|\?|\]\s*[({]|\b(?:if|for|while|switch|return|void|template)\b'
+_CONSTRUCTOR = re.compile(rb":\s*OpDef\s*\(\s*\w+\s*\)\s*\{")
+_DIRECTIVE = re.compile(rb"#\s*(?:if|define)")
+# What could skip or repeat a call: control flow, a lambda, or the start of another function.
+_NOT_STRAIGHT = re.compile(rb"\?|\]\s*[({]|\)\s*(?:const\s*)?\{|\b(?:if|for|while|switch|return|goto)\b")
+# What could add a config out of sight: handing the operator to a helper, or a macro.
+_NOT_IN_SIGHT = re.compile(
+    rb"this(?!\s*->)|AICore\(\)(?!\s*\.)|\b(?!OP_ADD\b)[A-Z][A-Z\d_]+\s*\(|;\s*[A-Z][A-Z\d_]+\s*[;}]"
 )
 
 
@@ -73,11 +77,16 @@ def architectures_in(data: bytes) -> list[tuple[str, tuple[int, int]]]:
 def plainly_registered(source: Source) -> frozenset[str] | None:
     """The SoCs of a definition that is so plain that evaluating it could find no others; None for any other."""
     code = blank_comments(source.data)
-    socs = _LITERAL_CALL.findall(code)
-    is_plain = socs and len(socs) == code.count(b"AddConfig") and code.count(b"OP_ADD") == code.count(b"class ") == 1
-    if not is_plain or b"AICORE_CONFIG" in code or _NOT_PLAIN.search(code):
+    constructor = _CONSTRUCTOR.search(code)
+    if constructor is None or code.count(b"OP_ADD") != 1 or b"AICORE_CONFIG" in code or _DIRECTIVE.search(code):
         return None
-    return frozenset(soc.decode() for soc in socs)
+    start = constructor.end()
+    calls = list(_LITERAL_CALL.finditer(code, start))
+    if not calls or len(calls) != code.count(b"AddConfig"):
+        return None
+    if _NOT_STRAIGHT.search(code, start, calls[-1].start()) or _NOT_IN_SIGHT.search(code, start):
+        return None
+    return frozenset(call[1].decode() for call in calls)
 
 
 def written_in_live_code(source: Source) -> dict[str, Span]:

@@ -12,6 +12,7 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.opdef.reader import SOURCE_SUFFIXES
 from ascend_analyzers.shards.locate import DEFINITION_SUFFIX, gen_path
 from ascend_analyzers.shards.matching import plainly_registered
+from ascend_analyzers.shards.planners import operator_of_kernel
 from ascend_analyzers.shards.policy import policy_of
 from ascend_analyzers.shards.registered import registered_socs
 
@@ -96,3 +97,11 @@ def script_counts(project: Project, root: str, soc: str) -> Mapping[str, int]:
     scripts = [name for name in project.listing(folder).files if name.lower().endswith(".sh") and name.count("-") > 1]
     # The folder's stamp covers its entries, and thousands more would slow every request.
     return Counter(name.split("-")[1] for name in scripts if os.path.isfile(os.path.join(folder, name)))
+
+
+def binaries_generated(project: Project, root: str, soc: str) -> Counter[str]:
+    """The same by operator."""
+    binaries: Counter[str] = Counter()
+    for file_name, count in script_counts(project, root, soc).items():
+        binaries[operator_of_kernel(file_name)] += count
+    return binaries

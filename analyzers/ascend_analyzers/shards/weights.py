@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import median
@@ -16,7 +15,7 @@ from ascend_analyzers.shards.locate import row_name
 from ascend_analyzers.shards.model import Plan, Row, ShardError
 from ascend_analyzers.shards.planners import operator_of_kernel
 from ascend_analyzers.shards.repository import Repository
-from ascend_analyzers.shards.survey import script_counts
+from ascend_analyzers.shards.survey import binaries_generated
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,7 @@ class Weights:
 
 def by_binaries(repository: Repository, plan: Plan) -> Weights:
     """The gen directory has a script for each binary. Without it, the binary config or else the dtype rows tell."""
-    generated: Counter[str] = Counter()
-    for file_name, count in script_counts(repository.project, repository.root, plan.soc).items():
-        generated[operator_of_kernel(file_name)] += count
+    generated = binaries_generated(repository.project, repository.root, plan.soc)
     paths = {row_name(path): path for path, socs in repository.definitions.items() if plan.soc in socs}
     names = sorted({name for rows in plan.shards for row in rows for name in row.operators})
     counts = {n: generated[n] or (_declared(repository, paths[n], plan.soc) if n in paths else 0) for n in names}
