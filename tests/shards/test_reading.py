@@ -88,7 +88,8 @@ def test_socs_are_those_that_the_code_registers(tree, body, socs):
 )
 def test_a_soc_from_another_file_is_planned(tree, call, name, text):
     definition = f"""#include "more.h"
-class Add : public ops::OpDef {{ public: Add(const char* n) : OpDef(n) {{ AICore().AddConfig("ascend910b"); {call} }} }};
+class Add : public ops::OpDef {{
+public: Add(const char* n) : OpDef(n) {{ AICore().AddConfig("ascend910b"); {call} }} }};
 OP_ADD(Add);"""
     files = tree(f"{TRANSFORMER}//- {path_of('add')}\n{definition}\n//- ops/add/op_host/{name}\n{text}\n")
     assert list(repository(files).definitions.values()) == [{"ascend910b", "ascend950"}]
@@ -119,7 +120,7 @@ def test_any_list_gives_spans_inside_the_file(parts):
         "op,duration(s),size,all\nadd,90,7,2\nmul,1.5,7,1\nfailed,-1,0,1\n",
         "Build report\r\n\r\nseconds;operator\r\n90;add\r\n1,5;mul\r\n91,5;Total\r\n",
         "算子\t耗时\nadd\t60\nadd\t30\nmul\t1.5\n",
-        "op,time_ms\nadd,90000\nmul,1500\n",
+        "op,time_ms\nadd,90000\nmul,1500\nfailed,-1.0\n",
     ],
 )
 def test_times(text):
@@ -133,6 +134,7 @@ def test_times(text):
         ("add,1\nmul,slow", "line 2: `slow` is not a number"),
         ("add,nan", "`nan` is not a number"),
         ('add,"1,234"', "`1,234` is ambiguous"),
+        ("add;1.500\nmul;2,5", "`1.500` is ambiguous"),
         ("add,2-0,5", "line 1 has too many cells"),
     ],
 )

@@ -47,16 +47,17 @@ def script_findings(project: Project, root: str, path: str) -> Iterator[Finding]
     return (POLICY_UNREADABLE.finding(Report(fault.span, fault.message)) for fault in policy_of(project, root).faults)
 
 
-def _planned(whole: WholeOperator) -> tuple[str, Policy] | None:
-    """The repository and its policy, if planners look at the operator's file. They know files, so one answers."""
-    path, project = whole.operator.path, whole.project
-    root = sharded_root(project, os.path.dirname(path)) if path.endswith(DEFINITION_SUFFIX) else None
-    if root is None or whole.operator is not whole.subject.definitions.operators[0]:
-        return None
+def _root(whole: WholeOperator) -> str | None:
+    """Planners know files and not operators, so the first operator of a file answers for it."""
+    path, is_first = whole.operator.path, whole.operator is whole.subject.definitions.operators[0]
+    return sharded_root(whole.project, os.path.dirname(path)) if is_first and path.endswith(DEFINITION_SUFFIX) else None
+
+
+def _policy_if_planned(whole: WholeOperator, root: str) -> Policy | None:
     from ascend_analyzers.shards.policy import policy_of
 
-    policy = policy_of(project, root)
-    return None if policy.skipped_folder(root, path) or row_name(path) in policy.black_list else (root, policy)
+    path, policy = whole.operator.path, policy_of(whole.project, root)
+    return None if policy.skipped_folder(root, path) or row_name(path) in policy.black_list else policy
 
 
 @RULES.rule("shard-soc-mismatch", Severity.WARNING)
@@ -67,14 +68,20 @@ def soc_mismatch(whole: WholeOperator) -> Iterator[Report]:
     comments and under `#if 0`, and the words of the first entry of any static map. It misses a SoC on the line after
     `AddConfig(`, in a variable or in another file, and finds none in a file that is not UTF-8.
     """
-    policy = (_planned(whole) or (None, None))[1]
-    if policy is None or not policy.script or not policy.name:
+    if (root := _root(whole)) is None:
         return
     from ascend_analyzers.shards import matching
     from ascend_analyzers.shards.registered import registered_socs
 
     source = whole.project.read(whole.operator.path)
     registered = registered_socs(whole.project, source.path)
+    is_ordinary = source.encoding == "utf-8" and not matching.architectures_in(source.data)
+    # Nearly every definition ends here, before the planner has to be parsed.
+    if is_ordinary and matching.seen_by_planner(source, None).keys() == registered.socs.keys():
+        return
+    policy = _policy_if_planned(whole, root)
+    if policy is None or not policy.script or not policy.name:
+        return
     if source.encoding != "utf-8":
         if registered.socs:
             message = f"the shard planner reads only UTF-8, so it finds no SoC in this {source.encoding} file"
@@ -100,11 +107,11 @@ def unlisted(whole: WholeOperator) -> Iterator[Report]:
     A CI that builds from `scripts/ci/<soc>/ops_transformer_operator_list.yaml` then never compiles it. Operators on
     the planner's black list or in a folder that it skips are left alone.
     """
-    root = (_planned(whole) or (None, None))[0]
-    if root is None:
+    if (root := _root(whole)) is None:
         return
     name = row_name(whole.operator.path)
-    for soc in (soc for soc in listed_socs(whole.project, root) if soc in whole.operator.configs):
+    socs = [soc for soc in listed_socs(whole.project, root) if soc in whole.operator.configs]
+    for soc in socs if socs and _policy_if_planned(whole, root) else ():
         from ascend_analyzers.shards.lists import read_list
 
         found = read_list(whole.project, list_path(root, soc))

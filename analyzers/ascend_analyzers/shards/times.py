@@ -15,11 +15,11 @@ _NAME_TITLE = re.compile(r"(ops?|operators?|rows?)([ _-]?(name|type))?|name|算�
 _TIME_TITLE = re.compile(r"duration|time|sec|cost|elapsed|耗时|时[间长]", re.IGNORECASE)
 _NOT_A_DURATION = re.compile(r"start|end|stamp|date", re.IGNORECASE)
 _UNITS = {"ms": 0.001, "min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0}
-_NUMBER = re.compile(r"\+?(\d{1,12}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
 # Whether this is a thousand and more, or one and a bit, depends on who saved it.
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
-# The repositories' own report gives a failed build -1.
-_NOT_MEASURED = frozenset({"", "-1", "-", "na", "n/a", "null"})
+_AMBIGUOUS_BESIDE_DECIMAL_COMMAS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_NOT_MEASURED = frozenset({"", "-", "na", "n/a", "null"})
 _TOTALS = frozenset({"total", "sum", "合计", "总计"})
 
 
@@ -43,6 +43,8 @@ def read_times(source: Source) -> dict[str, float]:
     # Rows such as `op,3-0` hold commas too, so any other delimiter that splits every line is the real one.
     untitled = next((t for t in tables[1:] if t and all(len(cells) > 1 for _, cells in t)), tables[0])
     records, columns = next(titled, (untitled, _Columns(0, 1, 1)))
+    has_commas = any(re.fullmatch(r"[\d.]+,\d+", cell) for _, cells in records for cell in cells)
+    ambiguous = _AMBIGUOUS_BESIDE_DECIMAL_COMMAS if has_commas else _AMBIGUOUS
     times: dict[str, float] = {}
     for line, cells in records:
         if line <= columns.line or _header([(line, cells)]):
@@ -54,7 +56,9 @@ def read_times(source: Source) -> dict[str, float]:
             continue
         if not Row.parse(name):
             raise ShardError(f"line {line}: `{name}` is neither an operator nor a row")
-        times[name] = times.get(name, 0) + _number(time, line) * columns.seconds_per_unit
+        # The repositories' own report gives a failed build -1.
+        if (number := _number(time, line, ambiguous)) >= 0:
+            times[name] = times.get(name, 0) + number * columns.seconds_per_unit
     if not times:
         raise ShardError("it holds no times; expected lines such as `mat_mul_v3,412`")
     return times
@@ -76,9 +80,9 @@ def _header(records: list[tuple[int, list[str]]]) -> _Columns | None:
     return None
 
 
-def _number(text: str, line: int) -> float:
-    if _AMBIGUOUS.fullmatch(text):
-        raise ShardError(f"line {line}: `{text}` is ambiguous; write it with a decimal point and no separators")
+def _number(text: str, line: int, ambiguous: re.Pattern[str]) -> float:
+    if ambiguous.fullmatch(text):
+        raise ShardError(f"line {line}: `{text}` is ambiguous; write times with decimal points and no separators")
     if not _NUMBER.fullmatch(plain := text.replace(",", ".")):
         raise ShardError(f"line {line}: `{text}` is not a number of seconds; a header would be `op,seconds`")
     return float(plain)
