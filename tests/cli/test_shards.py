@@ -137,6 +137,7 @@ def test_an_unreadable_table_is_a_warning(tree, shards):
         (REPOSITORY, "--shards 2 --times gone.csv", "gone.csv: no such file"),
         (REPOSITORY + "//- t.csv\nother,3\n", "--shards 2 --times t.csv", "of no operator in the plan"),
         (REPOSITORY + listed("operator_group_1: add\n"), "", "list.yaml:1: `operator_group_1` must be a list"),
+        (REPOSITORY + listed("# nothing yet\n"), "", "has no groups"),
         (REPOSITORY, "missing --shards 2", "missing: no such folder"),
         (CHUNKED, "--shards 2 --source gen", "plans from the definitions only"),
         (CHUNKED, "--shards 2", "holds no `*_def.cpp`"),

@@ -68,6 +68,8 @@ class Repository:
         found = read_list(self.project, path)
         if found.faults:
             raise ShardError(self.located(found.faults[0]))
+        if not found.length:
+            raise ShardError(f"the checked-in list `{self.relative(path)}` has no groups")
         return Plan(soc, Origin.LIST, found.shards())
 
     def _gen_plan(self, soc: str, count: int) -> Plan:
