@@ -234,3 +234,80 @@ def test_a_value_that_host_code_asks_for(tree):
         )
     )
     assert '"scale").ParamType(OPTIONAL).ValueDepend(OPTIONAL)' in found.fix("value-depend-missing").read(DEF)
+
+
+BORROWING = """
+    gert::OpTilingContextBuilder builder;
+    auto holder = builder.OpType("%s").InputTensors({&tensor}).Build();
+    auto built = holder.GetContext();
+    TileSort(built);
+    Shared(context);
+    context->GetInputShape(0);
+"""
+BORROWED = "foo/op_host/sort_tiling.cpp"
+BORROWED_CODE = """
+    void CheckSort(gert::TilingContext* context) { context->GetAttrs()->GetAttrPointer<bool>(1); }
+    void Shared(gert::TilingContext* context) { context->GetOutputShape(0); }
+    void TileSort(gert::TilingContext* context) { context->GetInputDesc(2); CheckSort(context); Shared(context); }
+"""
+
+
+def test_code_that_only_gets_a_context_built_for_another_operator_has_no_hints(tree):
+    found = host(tree, BORROWING % "Sort", others={BORROWED: BORROWED_CODE})
+    assert (hints(found), hints(found, BORROWED), summary(found)) == (["0: x"], ["0: y"], [])
+
+
+def test_a_context_built_for_the_operator_itself_keeps_its_hints(tree):
+    found = host(tree, BORROWING % "Foo", others={BORROWED: BORROWED_CODE})
+    assert hints(found, BORROWED) == ["1: epsilon", "0: y", "2: offset (may shift)"]
+
+
+def test_a_call_that_a_log_message_quotes_is_not_a_read(tree):
+    found = host(tree, r'LOG("\"context->GetInputShape(7)\" is null", context->GetInputShape(0), "IMPL_OP(");')
+    assert (hints(found), summary(found)) == (["0: x"], [])
+
+
+def test_a_context_is_known_by_its_type_whatever_its_name(tree):
+    helper = "void F(gert::TilingContext* tc, Node* op) { tc->GetInputDesc(0); op->GetInputDesc(1);\n"
+    helper += "auto all = tc->GetAttrs(); all->GetFloat(1); }"
+    assert hints(host(tree, "", helper)) == ["0: x", "1: epsilon"]
+
+
+def test_a_type_that_a_macro_names_is_not_a_wrong_one(tree):
+    assert summary(tree(files(tiling="#define OP Foo\nIMPL_OP_OPTILING(OP).Tiling(Tile);"))) == []
+
+
+def test_a_data_dependency_out_of_range(tree):
+    found = tree(files(tiling="IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({1});"))
+    assert summary(found) == ["warning[host-index-out-of-range] 1: index 1 is out of range: `Foo` has 1 input (`x`)"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("const int64_t* e = attrs->GetInt(1);", "const float* e = attrs->GetAttrPointer<float>(1);"),
+        ("const auto* e = attrs->GetInt(1);", "const auto* e = attrs->GetAttrPointer<float>(1);"),
+        ("auto e = context->GetAttrs()->GetInt(1);", "auto e = context->GetAttrs()->GetAttrPointer<float>(1);"),
+        ("e = *attrs->GetInt(1);", "e = *attrs->GetAttrPointer<float>(1);"),
+    ],
+)
+def test_the_fix_for_an_attributes_type_still_compiles(tree, before, after):
+    assert host(tree, before).fix("host-attr-type").read(TILING) == tiling(after).lstrip() + "\n"
+
+
+def test_no_fix_for_a_pointer_that_is_declared_elsewhere(tree):
+    [finding] = host(tree, "epsilon_ = attrs->GetInt(1);").findings()
+    assert (finding.rule, finding.fixes) == ("host-attr-type", ())
+
+
+def test_the_type_that_is_read_can_show_that_a_constant_is_only_misnamed(tree):
+    assert summary(host(tree, "attrs->GetFloat(MODE_INDEX);", "const int MODE_INDEX = 1;")) == []
+
+
+@pytest.mark.parametrize(("interface", "fixes"), [("aclnn", 0), ("aclnn_exclude", 1)])
+def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, interface, fixes):
+    registration = "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
+    [finding] = tree(
+        files(tiling=registration, cmake=f"add_modules_sources(OPTYPE foo ACLNNTYPE {interface})")
+    ).findings()
+    assert (finding.rule, len(finding.fixes)) == ("value-depend-missing", fixes)

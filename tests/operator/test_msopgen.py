@@ -48,8 +48,14 @@ def test_each_function_serves_the_operator_that_registers_it(tree):
 
 
 def test_a_file_whose_name_only_resembles_a_definitions(tree):
-    found = tree(f"//- op_host/a_deformable.cpp\n{operator('A', 'x')}//- op_host/b.cpp\n{operator('B', 'y', index=0)}")
-    assert (labels(found, "op_host/a_deformable.cpp"), labels(found, "op_host/b.cpp")) == (["x"], ["y"])
+    """Taken for `*_def.cpp`, it would be the folder's only definition, and `b_tiling.h` would be its file."""
+    found = tree(
+        f"//- op_host/a_deformable.cpp\n{operator('A', 'x', index=1)}//- op_host/b.cpp\n{operator('B', 'y')}"
+        "//- op_host/b_tiling.h\nvoid CheckB(gert::TilingContext* context);\n"
+    )
+    assert found.analysis.check(found.path("op_host/b_tiling.h")).subjects == [found.path("op_host/b.cpp")]
+    assert summary(found) == ["warning[host-index-out-of-range] 1: index 1 is out of range: `A` has 1 input (`x`)"]
+    assert labels(found, "op_host/b.cpp") == ["y"]
 
 
 def test_a_type_defined_again_for_one_architecture_has_its_own_kernel(tree):

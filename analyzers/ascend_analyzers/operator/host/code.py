@@ -11,6 +11,7 @@ from ascend_analyzers.core.project import Project, walk
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Operator
 from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, SOURCE_SUFFIXES, read_definitions
+from ascend_analyzers.operator.host.built_contexts import BUILDER, BuiltContexts
 from ascend_analyzers.operator.host.constants import Index, IndexReader
 from ascend_analyzers.operator.host.files import Access, HostFile, Registration, function_name, read_host_file
 from ascend_analyzers.operator.host.ownership import Ownership
@@ -69,6 +70,8 @@ class HostCode:
         return any(text in file.text for file in self.files)
 
     def serves_operator(self, file: HostFile, offset: int) -> bool:
+        if self._built_contexts and self._built_contexts.are_all_that_reach(file, offset):
+            return False
         if self._is_alone:
             return True
         if reached_by := self._ownership.reached_by(file, offset):
@@ -102,6 +105,14 @@ class HostCode:
 
     @cached_property
     def _ownership(self) -> Ownership:
+        return Ownership(self._all_files, self._roots)
+
+    @cached_property
+    def _built_contexts(self) -> BuiltContexts | None:
+        return BuiltContexts(self._all_files, self._roots, self._type) if self.mentions(BUILDER) else None
+
+    @cached_property
+    def _roots(self) -> list[tuple[str, str, str]]:
         roots = [
             (registration.operator_type.text, file.path, name)
             for file in self.files
@@ -114,9 +125,13 @@ class HostCode:
             for operator in read_definitions(self._project, path).operators:
                 spans = [site.argument for site in operator.callbacks.values() if site.argument.path == path]
                 roots += [(operator.name.text, path, function_name(source[s.start : s.end])) for s in spans]
-        # A file without any access may still be the link between a registration and one that has some.
-        linking = [_with_text(self._project, path) for path in self._paths() if path not in paths]
-        return Ownership([*self.files, *linking], roots)
+        return roots
+
+    @cached_property
+    def _all_files(self) -> list[HostFile]:
+        """A file without any access may still be the link between a registration and one that has some."""
+        paths = {file.path for file in self.files}
+        return [*self.files, *(_with_text(self._project, path) for path in self._paths() if path not in paths)]
 
     def _paths(self) -> list[str]:
         layout, project = self._layout, self._project

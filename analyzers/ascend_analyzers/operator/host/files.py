@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ascend_analyzers.core.findings import Finding
@@ -13,7 +13,13 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Name
 from ascend_analyzers.operator.host.outline import Outline
-from ascend_analyzers.operator.readers.ctext import in_macro_definition, live_code, split_arguments
+from ascend_analyzers.operator.readers.ctext import (
+    in_literal,
+    in_macro_definition,
+    is_defined_as_macro,
+    live_code,
+    split_arguments,
+)
 from ascend_analyzers.operator.readers.faults import syntax_error
 from ascend_analyzers.operator.readers.prototype import Side
 
@@ -25,6 +31,9 @@ _ACCESS = re.compile(
 )
 _RECEIVER = re.compile(rb"(\w+)\s*(?:\(\s*\)\s*)?\)?\s*(?:->|\.)\s*(?:template\s+)?[GS]\Z")
 _CONTEXT = re.compile(rb"context|ctx|nodeinfo|node_info", re.I)
+_DECLARED_CONTEXT = re.compile(rb"(?:Tiling|Infer\w+|OpExecute)Context\s*\*\s*(?:const\s+)?(\w+)")
+_DECLARED_ATTRIBUTES = re.compile(rb"RuntimeAttrs\s*\*\s*(?:const\s+)?(\w+)|\b(\w+)\s*=\s*\w+->GetAttrs\(\)\s*;")
+_TELLING_WORDS = (b"IMPL_OP", b"_TEMPLATE", b"ContextBuilder")
 _REGISTRATION = re.compile(rb"(IMPL_OP\w*|REGISTER_\w*TILING_TEMPLATE\w*)\s*\(")
 _LINK = re.compile(rb"\s*\.\s*(\w+)\s*(?:<[^;()]*>)?\s*\(")
 _LAST_WORD = re.compile(rb"(\w+)\W*\Z")
@@ -70,27 +79,39 @@ class HostFile:
 def read_host_file(project: Project, path: str) -> HostFile:
     """Most files are ruled out without looking for their comments."""
     source = project.try_read(path)
-    if source is None or not (_ACCESS.search(source.data) or b"IMPL_OP" in source.data or b"_TEMPLATE" in source.data):
+    if source is None or not (_ACCESS.search(source.data) or any(word in source.data for word in _TELLING_WORDS)):
         return HostFile(path)
     file = HostFile(path, live_code(source.data))
     file.accesses = tuple(_accesses(file.text, path))
     for match in _REGISTRATION.finditer(file.text):
+        if in_literal(file.text, match.start()):
+            continue
         if in_macro_definition(file.text, match.start()):
             file.registers_by_macro = True
         elif (arguments := split_arguments(file.text, match.end() - 1)) is None:
             file.faults = (syntax_error(Span(path, match.end() - 1, match.end()), "`(` is never closed"),)
         elif arguments:
-            file.registrations += (_registration(file.text, path, match[1].decode(), arguments),)
+            registration = _registration(file.text, path, match[1].decode(), arguments)
+            if is_defined_as_macro(file.text, registration.operator_type.text):
+                file.registers_by_macro = True
+            else:
+                file.registrations += (registration,)
     return file
 
 
 def _accesses(text: bytes, path: str) -> Iterator[Access]:
+    @cache
+    def declared(pattern: re.Pattern[bytes]) -> set[bytes]:
+        return {match[match.lastindex or 0] for match in pattern.finditer(text)}
+
     for match in _ACCESS.finditer(text):
         receiver = _RECEIVER.search(text, max(0, match.start() - 80), match.start())
-        # Graph passes have methods of the same names, which are about other nodes.
-        if receiver is None or (match["side"] and not _CONTEXT.search(receiver[1])):
+        if receiver is None or in_literal(text, match.start()):
             continue
-        if match["getter"] and b"attr" not in receiver[1].lower():
+        # Graph passes have methods of the same names, which are about other nodes.
+        if match["side"] and not _CONTEXT.search(receiver[1]) and receiver[1] not in declared(_DECLARED_CONTEXT):
+            continue
+        if match["getter"] and b"attr" not in receiver[1].lower() and receiver[1] not in declared(_DECLARED_ATTRIBUTES):
             continue
         if arguments := split_arguments(text, match.end() - 1):
             side = Side(match["side"].decode().lower()) if match["side"] else Side.ATTRIBUTE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ascend_analyzers.cpp.lexer import LITERAL, blank_comments
 
@@ -12,6 +13,7 @@ _TEST_ONLY = rb"\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b)\w*"
 _FALSE = re.compile(rb"if\s*\(?\s*(?:0|false|defined\s*\(?\s*%s\s*\)?)\s*\)?|ifdef\s+%s" % (_TEST_ONLY, _TEST_ONLY))
 _TRUE = re.compile(rb"if\s*\(?\s*(?:1|true|!\s*defined\s*\(?\s*%s\s*\)?)\s*\)?|ifndef\s+%s" % (_TEST_ONLY, _TEST_ONLY))
 _BRACKET = re.compile(rb"[(){}\[\],;]|" + LITERAL)
+_LITERAL = re.compile(LITERAL)
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\n]+)"')
 
 
@@ -67,6 +69,19 @@ def in_macro_definition(text: bytes, offset: int) -> bool:
     while text[max(0, start - 3) : start].rstrip(b"\r\n").endswith(b"\\"):
         start = text.rfind(b"\n", 0, start - 1) + 1
     return text[start:offset].lstrip().startswith(b"#")
+
+
+def in_literal(text: bytes, offset: int) -> bool:
+    """Log messages often quote the call that failed."""
+    start = text.rfind(b"\n", 0, offset) + 1
+    if text.find(b'"', start, offset) < 0:
+        return False
+    literals = (literal for literal in _LITERAL.finditer(text, start) if literal.end() > offset)
+    return any(literal.start() < offset for literal in islice(literals, 1))
+
+
+def is_defined_as_macro(text: bytes, name: str) -> bool:
+    return re.search(rb"#[ \t]*define[ \t]+%s\b" % re.escape(name.encode()), text) is not None
 
 
 def included_names(text: bytes) -> Iterator[str]:

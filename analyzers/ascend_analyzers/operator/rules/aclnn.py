@@ -38,6 +38,12 @@ def aclnn_unsupported(whole: WholeOperator) -> Iterator[Report]:
         yield Report(site.name_span, f"the aclnn generator stops: {problem}", [cause], [*fixes, *removal])
 
 
+def refuses_value_depend(whole: WholeOperator, tensor: Tensor) -> bool:
+    """Whether the generator would stop if an input were given `ValueDepend`."""
+    dtypes = set(tensor.dtypes.names) if tensor.dtypes and not tensor.follow else set()
+    return _why_generated(whole) is not None and any(_dtype_problems(whole, tensor, dtypes))
+
+
 def _why_generated(whole: WholeOperator) -> Related | None:
     file_name = os.path.basename(whole.layout.definition)
     if whole.is_msopgen_project and not whole.build.modules:
@@ -97,6 +103,7 @@ def _row_without_twin(table: Table, tensor: Tensor, limit: int) -> tuple[int, st
         return None
     own = next(index for index, merged in enumerate(table.tensors) if merged.tensor.label == tensor.label)
     widened = {i for i, m in enumerate(table.tensors) if m.tensor.value_depend and _INTEGERS.issuperset(columns[i])}
+    widened.add(own)
     rows = list(zip(*columns, strict=True))
     present = set(rows)
     for number, row in enumerate(rows):

@@ -10,11 +10,13 @@ from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.model import Attribute, Tensor
 from ascend_analyzers.operator.edits import fix_of, replacement
+from ascend_analyzers.operator.host.attribute_reads import fits, read_as_type
 from ascend_analyzers.operator.host.code import Use
 from ascend_analyzers.operator.host.files import Registration
 from ascend_analyzers.operator.host.sharing import is_included_elsewhere
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.prototype import Side
+from ascend_analyzers.operator.rules.aclnn import refuses_value_depend
 from ascend_analyzers.operator.slots import Slot, may_shift, slot_at
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 
@@ -22,19 +24,6 @@ from ascend_analyzers.operator.whole import RULES, WholeOperator
 _PURPOSES = {"tiling": ("Tiling", "SetTiling"), "shape inference": ("InferShape", "SetInferShape")}
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _FILLER = frozenset({"k", "g", "index", "idx", "id", "pos", "input", "in", "output", "out", "attr", "optional", "opt"})
-_READS: tuple[tuple[str, set[str]], ...] = (
-    (r"GetListListInt|ContinuousVectorVector", {"ListListInt"}),
-    (r"GetListInt|TypedContinuousVector ?< ?u?int\w* ?>", {"ListInt"}),
-    (r"GetListFloat|TypedContinuousVector ?< ?float ?>", {"ListFloat"}),
-    (r"TypedContinuousVector ?< ?bool ?>", {"ListBool"}),
-    (r"ContinuousVector", {"ListInt", "ListFloat", "ListBool", "ListListInt"}),
-    (r"GetInt|u?int(16|32|64)_t|int|unsigned( int)?|long( long)?|size_t|DataType", {"Int"}),
-    (r"u?int8_t", {"Int", "Bool", "String"}),
-    (r"GetFloat|float", {"Float"}),
-    (r"GetBool|bool", {"Bool"}),
-    (r"GetStr|char", {"String"}),
-    (r"double|string", set()),
-)
 _TYPE_TO_READ = {"Int": "int64_t", "Float": "float", "Bool": "bool", "String": "char"}
 
 
@@ -88,13 +77,19 @@ def value_depend_missing(whole: WholeOperator) -> Iterator[Report]:
                 slot.name.span,
                 f"host code asks for the value of {slot.label}, which lacks `ValueDepend`",
                 [Related(use.access.argument, "its value is asked for here") for use in uses],
-                whole.editor.fix("Add `ValueDepend(OPTIONAL)`", call),
+                []
+                if refuses_value_depend(whole, slot.member)
+                else whole.editor.fix("Add `ValueDepend(OPTIONAL)`", call),
             )
 
 
-def _own_uses(whole: WholeOperator) -> list[Use]:
+def _is_comparable(whole: WholeOperator) -> bool:
     """A definition without tensors is a stub for one that is kept elsewhere."""
-    return whole.uses if whole.operator.complete and whole.signature[Side.INPUT] + whole.signature[Side.OUTPUT] else []
+    return whole.operator.complete and bool(whole.signature[Side.INPUT] + whole.signature[Side.OUTPUT])
+
+
+def _own_uses(whole: WholeOperator) -> list[Use]:
+    return whole.uses if _is_comparable(whole) else []
 
 
 def _is_strict(whole: WholeOperator, use: Use) -> bool:
@@ -126,7 +121,8 @@ def host_index_out_of_range(whole: WholeOperator) -> Iterator[Report]:
     that first asks how many members there are is not reported, nor is infer code that stays within the IR.
     """
     reported = set()
-    for use in _own_uses(whole):
+    asked = list(whole.host.data_dependencies()) if _is_comparable(whole) else []
+    for use in (*_own_uses(whole), *asked):
         side, value = use.access.side, use.resolved.value
         slots = whole.signature[side]
         # A dynamic tensor takes as many positions as the caller gives it tensors.
@@ -135,7 +131,7 @@ def host_index_out_of_range(whole: WholeOperator) -> Iterator[Report]:
             continue
         if side is Side.ATTRIBUTE and whole.host.mentions(b".PrivateAttr"):
             continue  # a registration appends attributes of its own
-        if _counts_first(use) or _is_within_ir(whole, use) or not _is_strict(whole, use):
+        if _counts_first(use) or _is_within_ir(whole, use) or not (use in asked or _is_strict(whole, use)):
             continue
         reported.add((use.file.path, side, value))
         names = f" ({quoted(slot.name.text for slot in slots)})" if 0 < len(slots) <= 6 else ""
@@ -179,12 +175,12 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
         if slot is None or not isinstance(slot.member, Attribute) or not slot.member.certain:
             continue
         attribute, read_as = slot.member, use.access.read_as
-        if _fits(read_as, attribute) or not _is_strict(whole, use) or _also_read_rightly(whole, use, attribute):
+        if fits(read_as, attribute) or not _is_strict(whole, use) or _also_read_rightly(whole, use, attribute):
             continue
         if (read_as, attribute.type) == ("double", "Float") and _has_own_interface(whole):
             continue
         site, better = attribute.call(attribute.type), _TYPE_TO_READ.get(attribute.type)
-        edits = [Edit(use.access.method, f"GetAttrPointer<{better}>")] if better else None
+        edits = read_as_type(use, better) if better else None
         yield Report(
             use.access.method,
             f"{slot.label} at {_spelt(use)} is `{attribute.type}`, but is read "
@@ -197,12 +193,6 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
         )
 
 
-def _fits(read_as: str, attribute: Attribute) -> bool:
-    """A type that we do not know, such as a template parameter, is given the benefit of the doubt."""
-    bare = re.sub(r"\b(const|gert::|std::|ge::) ?", "", read_as).strip()
-    return next((attribute.type in types for pattern, types in _READS if re.fullmatch(pattern, bare)), True)
-
-
 def _also_read_rightly(whole: WholeOperator, use: Use, attribute: Attribute) -> bool:
     """Whether the function tries both types with the very same index, and so knows what it is doing."""
 
@@ -211,7 +201,7 @@ def _also_read_rightly(whole: WholeOperator, use: Use, attribute: Attribute) -> 
         return of.file.path, of.file.outline.function_at(span.start), of.file.text[span.start : span.end]
 
     others = (other for other in whole.uses if other.access.side is Side.ATTRIBUTE and place(other) == place(use))
-    return any(_fits(other.access.read_as, attribute) for other in others)
+    return any(fits(other.access.read_as, attribute) for other in others)
 
 
 def _has_own_interface(whole: WholeOperator) -> bool:
@@ -224,6 +214,7 @@ def host_index_name(whole: WholeOperator) -> Iterator[Report]:
 
     Either the code reads the wrong member, or the constant is misnamed. Words such as `INDEX` and `INPUT` in the
     name are ignored. An index that may have been lowered on purpose, behind an optional input, is not reported.
+    Nor is an attribute whose type shows that the position is the one that was meant.
     """
     reported = set()
     for use in _own_uses(whole):
@@ -233,6 +224,8 @@ def host_index_name(whole: WholeOperator) -> Iterator[Report]:
             continue
         named = _slot_named_by(use.resolved.name, whole.signature[side], slot)
         if named is None or (not use.access.form and may_shift(whole.signature, named)) or not _is_strict(whole, use):
+            continue
+        if _type_confirms(use, slot, named):
             continue
         # An output is often read with the constant of the input that it mirrors.
         mirrored = slot_at(whole.signature, Side.INPUT, slot.position) if side is Side.OUTPUT else None
@@ -250,6 +243,14 @@ def host_index_name(whole: WholeOperator) -> Iterator[Report]:
                 [Edit(constant.value, str(named.position))] if constant.value and is_literal else None,
             ),
         )
+
+
+def _type_confirms(use: Use, at_index: Slot, named: Slot) -> bool:
+    """Whether an attribute is read as the type of the one at its index, which the named one does not have."""
+    here, there, read_as = at_index.member, named.member, use.access.read_as
+    if not isinstance(here, Attribute) or not isinstance(there, Attribute):
+        return False
+    return fits(read_as, here) and not fits(read_as, there)
 
 
 def _slot_named_by(constant: str, slots: list[Slot], at_index: Slot) -> Slot | None:
