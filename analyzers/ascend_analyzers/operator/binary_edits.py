@@ -11,7 +11,7 @@ from ascend_analyzers.core.findings import Edit, apply_edits
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Attribute, Direction
 from ascend_analyzers.opdef.tables import Table
-from ascend_analyzers.operator.binary_match import Row, decides_kernel, members_by_column, serves
+from ascend_analyzers.operator.binary_match import Cell, Row, decides_kernel, members_by_column, serves
 from ascend_analyzers.operator.edits import insert_after, separator_before
 from ascend_analyzers.operator.readers.binary import BinaryConfig, BinaryEntry, BinaryMember, spelling_of
 
@@ -95,20 +95,23 @@ def _file_name(config: BinaryConfig, content: str) -> str:
 def _new_entry(config: BinaryConfig, row: Row, attributes: Sequence[Attribute]) -> dict[str, object]:
     entry: dict[str, object] = {}
     for direction in Direction:
-        tensors: list[object] = []
-        for index, (tensor, dtype, layout) in enumerate(cell for cell in row if cell.tensor.direction is direction):
-            described = {
-                "name": tensor.name.text,
-                "index": index,
-                "dtype": spelling_of(dtype.text),
-                "format": layout.text.removeprefix("FORMAT_"),
-                "paramType": "optional" if tensor.param_type == "VIRTUAL" else tensor.param_type.lower(),
-                "shape": [-2],
-            }
-            tensors.append([described] if tensor.param_type == "DYNAMIC" else described)
-        entry[f"{direction.value}s"] = tensors
+        cells = (cell for cell in row if cell.tensor.direction is direction)
+        entry[f"{direction.value}s"] = [_new_tensor(cell, index) for index, cell in enumerate(cells)]
     entry |= {"attrs": [_new_attribute(attribute) for attribute in attributes]} if attributes else {}
     return {"bin_filename": _file_name(config, json.dumps(entry)), **entry}
+
+
+def _new_tensor(cell: Cell, index: int) -> object:
+    tensor = cell.tensor
+    described = {
+        "name": tensor.name.text,
+        "index": index,
+        "dtype": spelling_of(cell.dtype.text),
+        "format": cell.format.text.removeprefix("FORMAT_"),
+        "paramType": "optional" if tensor.param_type == "VIRTUAL" else tensor.param_type.lower(),
+        "shape": [-2],
+    }
+    return [described] if tensor.param_type == "DYNAMIC" else described
 
 
 def _new_attribute(attribute: Attribute) -> dict[str, object]:
@@ -124,7 +127,7 @@ def regenerate_attributes(
     items = []
     for position, attribute in enumerate(attributes):
         if position not in kept:
-            items.append(json.dumps(_new_attribute(attribute), ensure_ascii=False))
+            items.append(_laid_out(config, _new_attribute(attribute), entry, "attrs"))
             continue
         member = entry.attributes[kept[position]]
         whole = spans.value(*entry.path(member))
@@ -135,16 +138,48 @@ def regenerate_attributes(
             Edit(_within(spans.content(*entry.path(member, k)), whole), new) for k, (old, new) in changes.items() if old
         ]
         items.append(apply_edits(source.data[whole.start : whole.end], edits).decode())
-    if entry.attributes and items:
-        first, last = (spans.value(*entry.path(member)) for member in (entry.attributes[0], entry.attributes[-1]))
-        return [Edit(first._replace(end=last.end), f",{separator_before(source, first)}".join(items))]
-    existing = spans.value(*entry.path(None, "attrs"))
-    if existing != spans.value(*entry.path()):
-        return [Edit(existing, f"[{', '.join(items)}]")]
-    outputs = spans.key(*entry.path(None, "outputs"))
-    separator = separator_before(source, outputs._replace(start=outputs.start - 1))
-    added = f',{separator}"attrs": [{", ".join(items)}]'
-    return [insert_after(spans.value(*entry.path(None, "outputs")), added)] if entry.outputs else []
+    return _with_items(config, entry, "attrs", len(entry.attributes), items)
+
+
+def regenerate_tensors(
+    config: BinaryConfig, entry: BinaryEntry, direction: Direction, wanted: Sequence[Cell | int]
+) -> list[Edit]:
+    """A number stands for the entry's own tensor at that position, of which only the `index` changes."""
+    spans, key = config.spans, f"{direction.value}s"
+    members = entry.inputs if direction is Direction.INPUT else entry.outputs
+    items = []
+    for position, item in enumerate(wanted):
+        if isinstance(item, Cell):
+            items.append(_laid_out(config, _new_tensor(item, position), entry, key))
+            continue
+        span = spans.value(*entry.path(None, key), item)
+        items.append(re.sub(rf'("index"\s*:\s*){item}\b', rf"\g<1>{position}", spans.source.text(span.start, span.end)))
+    return _with_items(config, entry, key, len(members), items)
+
+
+def _laid_out(config: BinaryConfig, value: object, entry: BinaryEntry, key: str) -> str:
+    """A new item of a list, over several lines if the first one is."""
+    source, model = config.spans.source, config.spans.value(*entry.path(None, key), 0)
+    lines = source.text(model.start, model.end).splitlines()
+    if len(lines) == 1 or model in (config.spans.value(*entry.path(None, key)), config.spans.value(*entry.path())):
+        return json.dumps(value, ensure_ascii=False)
+    indent = source.indent_at(model.start)
+    step = lines[1].removesuffix(lines[1].lstrip()).removeprefix(indent)
+    return json.dumps(value, indent=step, ensure_ascii=False).replace("\n", source.newline + indent)
+
+
+def _with_items(config: BinaryConfig, entry: BinaryEntry, key: str, count: int, items: Sequence[str]) -> list[Edit]:
+    """Give a list of an entry, which has `count` items now and may be missing, other items."""
+    spans, path = config.spans, entry.path(None, key)
+    if count and items:
+        first, last = spans.value(*path, 0), spans.value(*path, count - 1)
+        return [Edit(first._replace(end=last.end), f",{separator_before(spans.source, first)}".join(items))]
+    if spans.value(*path) != spans.value(*entry.path()):
+        return [Edit(spans.value(*path), f"[{', '.join(items)}]")]
+    anchor = entry.path(None, "outputs" if entry.outputs else "inputs")
+    name = spans.key(*anchor)
+    added = f',{separator_before(spans.source, name._replace(start=name.start - 1))}"{key}": [{", ".join(items)}]'
+    return [insert_after(spans.value(*anchor), added)] if entry.outputs or entry.inputs else []
 
 
 def has_type(member: BinaryMember, attribute: Attribute) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from tree_sitter import Node
+
 from ascend_analyzers.core.findings import Edit, Finding, Fix, Severity
 from ascend_analyzers.core.jsonfile import JsonError, JsonSpans, Step, decode_json
 from ascend_analyzers.core.names import distance
@@ -109,10 +111,23 @@ def read_binary_config(project: Project, path: str) -> BinaryConfig:
         return BinaryConfig(JsonSpans(source), faults=(BINARY_MALFORMED.finding(Report(error.span, str(error))),))
 
 
+class _SpansAsWritten(JsonSpans):
+    """Finds a value by the key that was meant, so that a misspelt one does not lead findings and edits astray."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.written_keys: dict[Path, str] = {}
+
+    def _find(self, path: Path) -> Node:
+        if self.written_keys:
+            path = tuple(self.written_keys.get(path[: depth + 1], step) for depth, step in enumerate(path))
+        return super()._find(path)
+
+
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._spans = JsonSpans(source)
+        self._spans = _SpansAsWritten(source)
         # By the key as it was written: the key that was meant, and every place that has it.
         self._misspelt: dict[str, tuple[str, list[Path]]] = {}
         self._meant: dict[tuple[str, frozenset[str]], str | None] = {}
@@ -171,6 +186,7 @@ class _Reader:
             for key in [key for key in value if key not in known]:
                 if (meant := self._near_miss(key, known)) and meant not in value:
                     self._misspelt.setdefault(key, (meant, []))[1].append((*path, key))
+                    self._spans.written_keys[(*path, meant)] = key
                     value[meant] = value[key]
         return value
 

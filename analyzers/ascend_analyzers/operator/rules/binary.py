@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ascend_analyzers.core.findings import Edit, Related, Severity
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import Report
-from ascend_analyzers.opdef.model import Attribute
+from ascend_analyzers.opdef.model import Attribute, Direction
 from ascend_analyzers.opdef.tables import Table
 from ascend_analyzers.operator.alignment import Alignment, align
-from ascend_analyzers.operator.binary_edits import has_type, regenerate_attributes
-from ascend_analyzers.operator.binary_match import members_by_column
+from ascend_analyzers.operator.binary_edits import has_type, regenerate_attributes, regenerate_tensors
+from ascend_analyzers.operator.binary_match import members_by_column, rows_of, serves
 from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.readers.binary import BINARY_MALFORMED, BinaryConfig, BinaryEntry, BinaryMember
 from ascend_analyzers.operator.readers.prototype import Side
@@ -135,7 +136,10 @@ def binary_param_mismatch(whole: WholeOperator) -> Iterator[Report]:
                 for key, value in _tensor_differences(slots[column], member, input_names):
                     differences.setdefault((column, key, value), []).append((entry, member))
         if miscounted:
-            yield _count_report(whole, soc, config, miscounted, signature[Side.INPUT], signature[Side.OUTPUT])
+            report = _count_report(whole, soc, config, miscounted, signature[Side.INPUT], signature[Side.OUTPUT])
+            yield replace(
+                report, fixes=fix_of("Match the definition's tensors", _matched(whole, config, table, miscounted))
+            )
         for (column, key, value), places in differences.items():
             slot = slots[column]
             wanted = slot.name.text if key == "name" else slot.presence
@@ -159,6 +163,27 @@ def _tensor_differences(slot: Slot, member: BinaryMember, input_names: set[str])
     is_virtual = getattr(slot.member, "param_type", None) == "VIRTUAL"
     if member.param_type and member.param_type != slot.presence and slot.member.certain and not is_virtual:
         yield "paramType", member.param_type
+
+
+def _matched(whole: WholeOperator, config: BinaryConfig, table: Table, entries: Sequence[BinaryEntry]) -> list[Edit]:
+    """A tensor that an entry lacks takes its dtype from the row that is most like the entry."""
+    rows = rows_of(table) if (table.row_count or 0) <= whole.project.settings.limits.expanded_rows else []
+    edits: list[Edit] = []
+    for entry in entries if rows else ():
+        # By direction, each of its columns with the position of the entry's tensor for it.
+        plan: dict[Direction, dict[int, int | None]] = {}
+        sides = {Direction.INPUT: entry.inputs, Direction.OUTPUT: entry.outputs}
+        for direction, members in sides.items():
+            columns = [index for index, cell in enumerate(rows[0]) if cell.tensor.direction is direction]
+            names = [rows[0][column].tensor.name.text for column in columns]
+            kept = dict(align(names, [member.name or "" if member else "" for member in members]).pairs)
+            plan[direction] = {column: kept.get(position) for position, column in enumerate(columns)}
+        present = {column: sides[d][old] for d in plan for column, old in plan[d].items() if old is not None}
+        row = max(rows, key=lambda row: sum(serves(member, row[c].dtype.text) for c, member in present.items()))
+        for direction in (direction for direction in plan if len(plan[direction]) != len(sides[direction])):
+            wanted = [row[column] if old is None else old for column, old in plan[direction].items()]
+            edits += regenerate_tensors(config, entry, direction, wanted)
+    return edits
 
 
 def _count_report(
