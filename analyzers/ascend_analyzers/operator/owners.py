@@ -54,4 +54,5 @@ def _listed_in(project: Project, path: str) -> list[str]:
 
 
 def _is_suspect(entries: list[OptionsEntry], socs: SocCatalogue, options: BuildOptions) -> bool:
-    return len(entries) > 1 or any(wrong_socs(entries[0], socs)) or options.spans_lines(entries[0])
+    first = entries[0]
+    return len(entries) > 1 or any(wrong_socs(first, socs)) or options.spans_lines(first) or options.shares_line(first)

@@ -179,7 +179,7 @@ class WholeOperator(Evidence):
     @cached_property
     def kernels(self) -> list[KernelTarget]:
         targets = (self._kernel_target(soc, table) for soc, table in self.tables.items() if self.layout.root)
-        return [] if self.build.faults else list(filter(None, targets))
+        return list(filter(None, targets)) if self.build.kernels_known else []
 
     def _kernel_target(self, soc: str, table: Table) -> KernelTarget | None:
         config = self.operator.configs[soc]

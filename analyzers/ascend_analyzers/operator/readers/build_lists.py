@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ascend_analyzers.core.findings import Finding
@@ -15,12 +16,14 @@ BUILD_LIST_FILE = "build_aclnn.sh"
 
 _COMMENT = re.compile(rb"(?<![^\s(])#[^\r\n]*")
 _STATEMENT = re.compile(
-    rb"""(?P<branch>^(?:if|elif|else|fi)\b|;;)
-      | \bCUSTOM_OPS(?:_ARRAY)?\+?=(?:\((?P<array>[^()=]*)(?P<closed>\))?|"(?P<string>[^"$]*)")
+    rb"""(?:^|;)[ \t]*(?P<keyword>if|case|elif|else|fi|esac)\b | (?P<next_case>;;)
+      | \bCUSTOM_OPS(?:_ARRAY)?(?P<appends>\+)?=
+        (?:\((?P<array>(?:\$\([^()]*\)|[^()=])*)(?P<closed>\))? | (?P<string>"[^"\n]*"|'[^'\n]*'))
       | \bSOC_ARG=["']?(?P<soc>\w+)""",
     re.M | re.X,
 )
-_WORD = re.compile(rb"(?<![\w${])\w+")
+_OPEN_QUOTE = re.compile(rb'^[^"\n]*(?:"[^"\n]*"[^"\n]*)*(")[^"\n]*$', re.M)
+_WORD = re.compile(rb"\$\([^()]*\)|\$\{[^{}]*\}|\$\w+|([\w-]+)")
 
 
 class BuildList(NamedTuple):
@@ -33,27 +36,44 @@ class BuildLists(NamedTuple):
     faults: tuple[Finding, ...] = ()
 
 
+@dataclass
+class _Branch:
+    soc: Name | None = None
+    operators: list[Name] = field(default_factory=list)
+
+
 @cached(keep=4)
 def read_build_lists(project: Project, path: str) -> BuildLists:
-    """Each top-level branch that sets both the operators and `SOC_ARG` is one list."""
+    """Each branch that sets both the operators and `SOC_ARG` is one list."""
     source = open_companion(project, path)
     if isinstance(source, Finding):
         return BuildLists(faults=(source,))
-    code = _COMMENT.sub(lambda comment: b" " * len(comment[0]), source.data.replace(b"\r", b"\n")) + b"\nfi"
-    lists: list[BuildList] = []
+    code = _COMMENT.sub(lambda comment: b" " * len(comment[0]), source.data.replace(b"\r", b"\n"))
     faults = []
-    operators: list[Name] = []
-    soc = None
+    open_branches = [_Branch()]
+    branches = [*open_branches]
     for statement in _STATEMENT.finditer(code):
-        if statement["branch"]:
-            lists += [BuildList(soc, tuple(operators))] if soc else []
-            operators, soc = [], None
+        keyword, branch = statement["keyword"] or statement["next_case"], open_branches[-1]
+        if keyword:
+            if keyword not in (b"if", b"case") and len(open_branches) > 1:
+                open_branches.pop()
+                # A condition inside a SoC's branch may add operators to it.
+                open_branches[-1].operators += [] if branch.soc else branch.operators
+            if keyword not in (b"fi", b"esac"):
+                open_branches.append(_Branch())
+                branches.append(open_branches[-1])
         elif statement["soc"]:
-            soc = Name(statement["soc"].decode(), Span(path, *statement.span("soc")))
+            branch.soc = Name(statement["soc"].decode(), Span(path, *statement.span("soc")))
         elif statement["array"] is not None and not statement["closed"]:
             opening = statement.start("array") - 1
             faults.append(syntax_error(Span(path, opening, opening + 1), "`(` is never closed"))
+        elif statement["array"] and (quote := _OPEN_QUOTE.search(code, *statement.span("array"))):
+            faults.append(syntax_error(Span(path, *quote.span(1)), "this string is never closed"))
         else:
-            words = _WORD.finditer(code, *statement.span("string" if statement["array"] is None else "array"))
-            operators += [Name(word[0].decode(), Span(path, *word.span())) for word in words]
+            value = "string" if statement["array"] is None else "array"
+            if not statement["appends"] and b"CUSTOM_OPS" not in statement[value]:
+                branch.operators.clear()
+            words = _WORD.finditer(code, *statement.span(value))
+            branch.operators += [Name(word[1].decode(), Span(path, *word.span())) for word in words if word[1]]
+    lists = (BuildList(branch.soc, tuple(branch.operators)) for branch in branches if branch.soc)
     return BuildLists(tuple(lists), tuple(faults[:1]))

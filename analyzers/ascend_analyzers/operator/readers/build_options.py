@@ -55,6 +55,12 @@ class BuildOptions:
         span = self.spans.value(entry.position)
         return len(self.spans.source.data[span.start : span.end].strip(b"{} \t\r\n").splitlines()) > 1
 
+    def shares_line(self, entry: OptionsEntry) -> bool:
+        span, source = self.spans.value(entry.position), self.spans.source
+        before = source.data[source.line_span(source.line_of(span.start)).start : span.start]
+        after = source.data[span.end : source.line_span(source.line_of(span.end)).end]
+        return b'"name"' in before or b'"name"' in after
+
 
 @cached(keep=4)
 def read_build_options(project: Project, path: str) -> BuildOptions:

@@ -22,6 +22,13 @@ Variables = dict[str, Words]
 
 _VARIABLE = re.compile(rb"\$\{(\w+)\}")
 _PIECE = re.compile(rb"[^;]+")
+_KEYWORD = re.compile(r"[A-Z]+(_[A-Z]+)+")
+_BRACKETED = re.compile(rb"\[(=*)\[(.*)\]\1\]", re.S)
+_OPEN_REFERENCE = re.compile(rb"\$\{\w*(?=[\s)])")
+_BLOCKS = (b"if", b"foreach", b"while", b"function", b"macro")
+_BLOCK_PARTS = ("else", "elseif", *(f"end{block.decode()}" for block in _BLOCKS))
+# These store a result in a variable that they name.
+_WRITING_COMMANDS = ("list", "unset", "string", "file", "get_filename_component", "cmake_path", "math")
 _UNKNOWN: Words = (None,)
 _COMMENT_OR_STRING = re.compile(rb'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?:[^"\\]|\\.)*"|\\.', re.S)
 
@@ -35,7 +42,8 @@ class Command(NamedTuple):
         found: list[Name] = []
         current = None
         for word in self.words:
-            if word and word.text in keywords:
+            # Values are in lower case, so capitals after one are a keyword that is newer than our list.
+            if word and (word.text in keywords or (found and _KEYWORD.fullmatch(word.text))):
                 current = word.text
             elif word is None and current in (keyword, None) and not (current is None and self.keyword(keyword)):
                 return None
@@ -51,6 +59,7 @@ class CMakeLists(NamedTuple):
     commands: tuple[Command, ...] = ()
     variables: Variables = {}  # noqa: RUF012
     faults: tuple[Finding, ...] = ()
+    is_read: bool = False
 
 
 @cache
@@ -76,7 +85,10 @@ def read_cmake(project: Project, path: str, parent: str | None = None) -> CMakeL
         variables = runner.run(root, dict(read_cmake(project, parent).variables) if parent else {}, 0)
     except LimitExceeded as exceeded:
         return CMakeLists(faults=(limit_finding(path, exceeded),))
-    return CMakeLists(tuple(runner.commands), variables)
+    # The grammar takes these for ordinary commands where they have no block.
+    if stray := next((command.name for command in runner.commands if command.name.text in _BLOCK_PARTS), None):
+        return CMakeLists(faults=(syntax_error(stray.span, f"`{stray.text}()` belongs to no block"),))
+    return CMakeLists(tuple(runner.commands), variables, is_read=True)
 
 
 def _unbalanced(source: Source, text: bytes, root: Node) -> Iterator[Finding]:
@@ -91,6 +103,12 @@ def _unbalanced(source: Source, text: bytes, root: Node) -> Iterator[Finding]:
         else:
             fault = mark.start(), "this string is never closed" if mark[0] == b'"' else "`)` closes nothing"
             break
+    if fault and code[fault[0]] == ord('"'):
+        # A missing quote pairs each later one with the wrong partner; the first string to run on has lost its own.
+        strings = (match for match in _COMMENT_OR_STRING.finditer(text) if match[0].startswith(b'"'))
+        fault = next((match.start() for match in strings if b"\n" in match[0]), fault[0]), fault[1]
+    if not fault and (reference := _OPEN_REFERENCE.search(code)):
+        fault = reference.start() + 1, "`${` is never closed"
     fault = fault or ((opened[0], "`(` is never closed") if opened else _unfinished_command(code))
     if fault:
         yield syntax_error(Span(source.path, fault[0], fault[0] + 1), fault[1])
@@ -106,7 +124,7 @@ def _unfinished_command(code: bytes) -> tuple[int, str] | None:
         name = token[1].lower()
         if not token[2]:
             return token.end() - 1, f"expected `(` after `{token[1].decode()}`"
-        if name in (b"if", b"foreach", b"while", b"function", b"macro"):
+        if name in _BLOCKS:
             blocks.append((token.start(), name))
         elif blocks and name == b"end" + blocks[-1][1]:
             blocks.pop()
@@ -118,6 +136,8 @@ class _Runner:
         self._path = path
         self._limits = limits
         self._words = 0
+        # The commands that may set any variable: `include`, and the file's own macros and functions.
+        self._opaque = {"include"}
         self.commands: list[Command] = []
 
     def run(self, block: Node, variables: Variables, depth: int) -> Variables:
@@ -126,6 +146,9 @@ class _Runner:
         for node in block.named_children:
             if node.type == "normal_command":
                 self._command(node, variables)
+            elif node.type in ("macro_def", "function_def"):
+                head = re.search(rb"\(\s*(\w+)", node.text or b"")
+                self._opaque.update([head[1].decode().lower()] if head else [])
             elif node.type in ("if_condition", "foreach_loop", "while_loop", "block_def"):
                 bodies = [part for part in node.named_children if part.type == "body"]
                 outcomes = [self.run(body, dict(variables), depth + 1) for body in bodies]
@@ -145,18 +168,21 @@ class _Runner:
             raise LimitExceeded("macro-expansion", self._limits.macro_expansion, "variables grow too long", name.span)
         self.commands.append(Command(name, words))
         texts = [word.text if word else "" for word in words]
-        if name.text == "set" and words:
-            end = next((i for i, text in enumerate(texts) if text in ("CACHE", "PARENT_SCOPE")), len(words))
-            variables[texts[0]] = words[1:end]
+        if name.text in self._opaque:
+            variables.update(dict.fromkeys(variables, _UNKNOWN))
+        elif name.text == "set" and words and texts[-1] != "PARENT_SCOPE":
+            variables[texts[0]] = words[1 : texts.index("CACHE") if "CACHE" in texts else None]
         elif name.text == "list" and len(words) > 1 and texts[0] == "APPEND":
             variables[texts[1]] = variables.get(texts[1], ()) + words[2:]
-        elif name.text in ("list", "unset", "string", "file"):
+        elif name.text in _WRITING_COMMANDS:
             variables.update({text: _UNKNOWN for text in texts if text in variables})
 
     def _expand(self, argument: Node, variables: Variables) -> Iterator[Name | None]:
         text, start = argument.text or b"", argument.start_byte
         if text.startswith(b'"'):
             text, start = text[1:-1], start + 1
+        elif bracketed := _BRACKETED.fullmatch(text):
+            text, start = bracketed[2], start + bracketed.start(2)
         for piece in _PIECE.finditer(text):
             span = Span(self._path, start + piece.start(), start + piece.end())
             if whole := _VARIABLE.fullmatch(piece[0]):

@@ -14,7 +14,7 @@ from ascend_analyzers.opdef.model import Name
 from ascend_analyzers.operator.layout import Layout
 from ascend_analyzers.operator.readers.cmake import Command, read_cmake
 
-_MODULE_COMMANDS = ("add_modules_sources", "add_all_modules_sources")
+_MODULE_COMMANDS = ("add_modules_sources", "add_all_modules_sources", "add_mc2_modules_sources")
 _MODULE_KEYWORDS = frozenset(
     {"OPTYPE", "ACLNNTYPE", "COMPUTE_UNIT", "TILING_DIR", "DEPENDENCIES", "DIR", "DISABLE_IN_OPP"}
     | {"HOSTCPU", "HOSTNAME", "MODE"}
@@ -47,6 +47,8 @@ class OperatorBuild:
     kernels: tuple[KernelCall, ...] = ()
     commands: tuple[Command, ...] = ()
     faults: tuple[Finding, ...] = ()
+    # False if a file that could not be read may choose the kernel.
+    kernels_known: bool = True
 
     @property
     def modules_in_force(self) -> tuple[ModuleCall, ...]:
@@ -75,8 +77,10 @@ def read_operator_build(project: Project, layout: Layout) -> OperatorBuild:
     top = layout.path("CMakeLists.txt")
     parent = top if project.files.is_file(top) else None
     inner = [os.path.join(layout.path(folder), "CMakeLists.txt") for folder in ("op_host", "op_kernel")]
-    files = [read_cmake(project, top)] if parent else []
-    files += [read_cmake(project, path, parent) for path in inner if project.files.is_file(path)]
+    by_path = {top: read_cmake(project, top)} if parent else {}
+    by_path |= {path: read_cmake(project, path, parent) for path in inner if project.files.is_file(path)}
+    files = by_path.values()
+    unread = [project.try_read(path) for path, file in by_path.items() if not file.is_read]
     commands = tuple(command for file in files for command in file.commands)
     return OperatorBuild(
         tuple(ModuleCall(command) for command in commands if command.name.text in _MODULE_COMMANDS),
@@ -87,4 +91,5 @@ def read_operator_build(project: Project, layout: Layout) -> OperatorBuild:
         ),
         commands,
         tuple(fault for file in files for fault in file.faults),
+        all(source and b"add_kernel" not in source.data.lower() for source in unread),
     )

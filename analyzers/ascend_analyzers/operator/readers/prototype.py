@@ -13,10 +13,11 @@ from ascend_analyzers.core.names import did_you_mean, nearest
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.rules import Report, declare
 from ascend_analyzers.core.source import Span
-from ascend_analyzers.cpp.lexer import TOKEN
+from ascend_analyzers.cpp.lexer import MACRO_LIKE, TOKEN
 from ascend_analyzers.cpp.preprocess import Preprocessor
 from ascend_analyzers.cpp.unit import Unit
 from ascend_analyzers.opdef.model import Default, Name
+from ascend_analyzers.operator.readers.ctext import in_literal
 from ascend_analyzers.operator.readers.faults import limit_finding, open_companion
 from ascend_analyzers.operator.readers.ir_types import NAMED_SETS, default_value, definition_type
 
@@ -115,7 +116,7 @@ def read_prototypes(project: Project, path: str) -> PrototypeFile:
         unit = Preprocessor(project, {}, lambda header: ()).run(source)
     except LimitExceeded as exceeded:
         return PrototypeFile(faults=(limit_finding(path, exceeded),))
-    starts = [match.start() for match in _START.finditer(unit.text)]
+    starts = [match.start() for match in _START.finditer(unit.text) if not in_literal(unit.text, match.start())]
     ranges = zip(starts, [*starts[1:], len(unit.text)], strict=False)
     chains = [_Chain(unit, start, end) for start, end in ranges if unit.locate(start, start + 1).path == path]
     prototypes = tuple(filter(None, [chain.read() for chain in chains]))
@@ -142,6 +143,7 @@ class _Broken(Exception):
 class _Chain:
     def __init__(self, unit: Unit, start: int, end: int) -> None:
         self._unit = unit
+        self._end = end
         self._tokens = (_Token(m[0].decode(errors="replace"), *m.span()) for m in TOKEN.finditer(unit.text, start, end))
         self._last = _Token("", start, start)
         self.reports: list[Report] = []
@@ -165,6 +167,12 @@ class _Chain:
         if dot.text != ".":
             if dot.text in _LINKS:
                 raise self._fault(dot, f"expected `.` before `{dot.text}`", dot.end - len(dot.text), ".")
+            rest = self._unit.text[dot.end : self._end]
+            if MACRO_LIKE.fullmatch(dot.text.encode()) and _END.encode() in rest and not nearest(dot.text, _LINKS):
+                raise _Broken(None)  # a macro from a header that we do not have may give more links
+            if dot.text == ";" and rest.lstrip().startswith(b"."):
+                removal = Fix("Remove `;`", (Edit(self._span(dot), ""),), safe=True)
+                raise _Broken(Report(self._span(dot), "`;` ends the chain before its last link", fixes=[removal]))
             ending = f".{_END}({prototype.name.text})"
             raise self._fault(previous, f"the chain stops here, without `{ending}`", previous.end, ending)
         link = self._link(self._next() if dot.text else dot)
@@ -245,8 +253,10 @@ class _Chain:
 
     def _name(self, link: _Link, index: int) -> Name:
         argument = link.arguments[index] if index < len(link.arguments) else []
+        if len(argument) > 1 and argument[0].text.isidentifier():
+            raise self._fault(argument[0], f"expected `,` or `)` after `{argument[0].text}`")
         if len(argument) != 1 or not argument[0].text.isidentifier():
-            place = argument[-1] if argument else link.closing
+            place = argument[0] if argument else link.closing
             raise self._fault(place, f"`{link.macro.text}` needs {'a type' if index else 'a name'} here")
         return Name(argument[0].text, self._span(argument[0]))
 

@@ -10,18 +10,21 @@ from ascend_analyzers.core.source import Span
 
 YES, NO = "√", "×"
 
-_MARKS = "√|×|✓|✗|✔|✘|[xX]"
+_SUPPORTED = "√✓✔✅"
+# Chinese input methods type wide spaces, and emoji come with a variation selector.
+_PADDING = "(?:[ \t*`]|\u3000|\u00a0|\ufe0f|</?(?:b|strong)>)*"
 _ROW = re.compile(
-    rf"(?:[\r\n][ \t]*\|(?P<cell>[^|\r\n]+)\|[ \t]*|<td[^>]*>(?P<html>[^\r\n]{{1,200}}?)</td>\s*<td[^>]*>\s*)"
-    rf"(?P<mark>{_MARKS})[ \t]*(?:\|[ \t]*(?![^\r\n])|</td>\s*</tr>)".encode()
+    rf"(?:[\r\n][ \t]*\|?(?P<cell>[^|\r\n]+)\||<td[^>]*>(?P<html>[^\r\n]{{1,200}}?)</td>\s*<td[^>]*>\s*){_PADDING}"
+    rf"(?P<mark>{'|'.join(_SUPPORTED)}|×|✗|✘|❌|[xX]){_PADDING}(?:\|?[ \t]*(?![^\r\n])|\s*</td>\s*</tr>)".encode()
 )
-_FIRST_BYTES = 4096
+_COMMENT = re.compile(rb"<!--.*?-->", re.S)
+_FIRST_BYTES = 8192
 # The first match counts: the 310B product has `A2` in its name, and the A2 and A3 products end like the older ones.
 _PRODUCTS = (
     (r"950|910_95", "ascend950"),
     (r"200I/500\s*A2", "ascend310b"),
-    (r"\bA3", "ascend910_93"),
-    (r"\bA2", "ascend910b"),
+    (r"(?<![a-z\d])A3", "ascend910_93"),
+    (r"(?<![a-z\d])A2", "ascend910b"),
     (r"Kirin\s*X90", "kirinx90"),
     (r"Kirin\s*9030", "kirin9030"),
     (r"Atlas\s*(推理系列|inference)", "ascend310p"),
@@ -39,9 +42,10 @@ class SupportRow(NamedTuple):
 @cached(keep=32)
 def read_support_table(project: Project, path: str) -> list[SupportRow]:
     source = project.try_read(path)
+    top = _COMMENT.sub(lambda comment: b" " * len(comment[0]), source.data[:_FIRST_BYTES]) if source else b""
     rows = []
-    for row in _ROW.finditer(source.data, 0, _FIRST_BYTES) if source else ():
+    for row in _ROW.finditer(top):
         product = re.sub(r"<[^>]*>", "", (row["cell"] or row["html"]).decode(errors="replace")).strip()
         if soc := next((soc for pattern, soc in _PRODUCTS if re.search(pattern, product, re.I)), None):
-            rows.append(SupportRow(soc, product, row["mark"].decode() in "√✓✔", Span(path, *row.span("mark"))))
+            rows.append(SupportRow(soc, product, row["mark"].decode() in _SUPPORTED, Span(path, *row.span("mark"))))
     return rows

@@ -34,7 +34,9 @@ def read_simplified_key(project: Project, path: str) -> SimplifiedKey:
     sections: list[Section] = []
     for line in _LINE.finditer(source.data):
         if line[1] is None:
-            sections[-1:] = [section._replace(mode=line[3].decode(errors="replace")) for section in sections[-1:]]
+            sections[-1:] = [
+                section._replace(mode=line[3].decode(errors="replace") or None) for section in sections[-1:]
+            ]
         elif not line[2]:
             fault = syntax_error(Span(path, line.start(1) - 1, line.start(1)), "`[` is never closed")
             return SimplifiedKey(path, tuple(sections), (fault,))

@@ -18,6 +18,9 @@ from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.readers.build_options import OptionsEntry
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 
+_GAP_BEFORE = re.compile(rb"\}[ \t]*,([ \t]*)\Z")
+_GAP_AFTER = re.compile(rb"[ \t]*,([ \t]*)\{")
+
 
 def _entries(whole: WholeOperator) -> list[OptionsEntry]:
     return whole.build_options.entries.get(whole.type, []) if whole.build_options else []
@@ -44,10 +47,10 @@ def wrong_socs(entry: OptionsEntry, socs: SocCatalogue) -> Iterator[tuple[str, t
 def build_options_ignored(whole: WholeOperator) -> Iterator[Report]:
     """An entry of `ascendc_config.json` does not apply as it is written.
 
-    It names a renamed or unknown SoC, spans several lines, or covers a SoC that another entry of the operator covers
-    too. The build selects the line that holds both the operator and the SoC, so the options are dropped or
-    ambiguous. Two entries with the same options are an info finding. Entries for operators that the repository does
-    not have are left alone.
+    It names a renamed or unknown SoC, does not have one line to itself, or covers a SoC that another entry of the
+    operator covers too. The build selects the line that holds both the operator and the SoC, so the options are
+    dropped or ambiguous. Two entries with the same options are an info finding. Entries for operators that the
+    repository does not have are left alone.
     """
     if whole.build_options is None:
         return
@@ -65,6 +68,8 @@ def build_options_ignored(whole: WholeOperator) -> Iterator[Report]:
             )
         if any(map(entry.options_for, _covered(entry))) and whole.build_options.spans_lines(entry):
             yield _split_entry(whole, spans, entry)
+        elif any(map(entry.options_for, _covered(entry))) and whole.build_options.shares_line(entry):
+            yield _crowded_entry(whole, spans, entry)
     for first, second in combinations(entries[:20], 2):
         if both := [soc for soc in _covered(second) if soc in _covered(first)]:
             same = all(first.options_for(soc) == second.options_for(soc) for soc in both)
@@ -86,6 +91,25 @@ def _split_entry(whole: WholeOperator, spans: JsonSpans, entry: OptionsEntry) ->
         f"the entry of `{whole.type}` spans several lines, but the build reads only the line with its name",
         [whole.declared_here()],
         fix_of("Put the entry on one line", [Edit(span, joined)], safe=True),
+    )
+
+
+def _crowded_entry(whole: WholeOperator, spans: JsonSpans, entry: OptionsEntry) -> Report:
+    span, source = spans.value(entry.position), spans.source
+    gaps = [
+        _GAP_BEFORE.search(source.data, max(0, span.start - 80), span.start),
+        _GAP_AFTER.match(source.data, span.end),
+    ]
+    line_end = source.newline + source.indent_at(span.start)
+    return Report(
+        spans.content(entry.position, "name"),
+        f"the entry of `{whole.type}` shares its line with another, and the build reads options by line",
+        [whole.declared_here()],
+        fix_of(
+            "Put the entry on a line of its own",
+            [Edit(Span(span.path, *gap.span(1)), line_end) for gap in gaps if gap],
+            safe=True,
+        ),
     )
 
 
@@ -131,5 +155,16 @@ def build_options_soc_missing(whole: WholeOperator) -> Iterator[Report]:
                 spans.key(entry.position, "compute_units"),
                 f"the entry of `{whole.type}` sets {quoted(changed)} but omits `{soc}`, which gets the defaults",
                 [whole.declared_here(soc)],
-                fix_of(f"Add `{soc}`", _add_socs(spans, entry, [soc])),
+                _cover(spans, entry, soc),
             )
+
+
+def _cover(spans: JsonSpans, entry: OptionsEntry, soc: str) -> list[Fix]:
+    """Where all the options are given by SoC, listing a SoC does nothing unless it gets a copy of another's."""
+    listed = _add_socs(spans, entry, [soc])
+    if entry.options_for(soc):
+        return fix_of(f"Add `{soc}`", listed)
+    model = next(filter(entry.options_for, _covered(entry)))
+    values = [spans.value(entry.position, key, model) for key in entry.options_for(model)]
+    copies = [insert_after(v, f", {json.dumps(soc)}: {spans.source.text(v.start, v.end)}") for v in values]
+    return fix_of(f"Add `{soc}` with the options of `{model}`", [*listed, *copies])

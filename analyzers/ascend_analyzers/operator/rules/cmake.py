@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from ascend_analyzers.core.findings import Edit, Related, Severity
+from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.project import walk
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.model import Name
 from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
+from ascend_analyzers.operator.readers.operator_build import ModuleCall
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 
 _PARALLEL_LISTS = (("COMPUTE_UNIT", "TILING_DIR"), ("OPTYPE", "ACLNNTYPE"))
@@ -58,10 +59,22 @@ def cmake_optype(whole: WholeOperator) -> Iterator[Report]:
             replacement(stray.span, stem, safe=len(strays) == 1)
             for stray in strays[:1]
             if whole.editor.text(stray.span) == stray.text
-        ],
+        ]
+        if values
+        else _add_optype(whole, build.modules[0], stem),
         # Beside an operator that is compiled, it may be left out on purpose.
         Severity.WARNING if values and not strays else None,
     )
+
+
+def _add_optype(whole: WholeOperator, call: ModuleCall, stem: str) -> list[Fix]:
+    command = call.command
+    if keyword := command.keyword("OPTYPE"):
+        return fix_of(f"Add `{stem}`", [insert_after(keyword.span, f" {stem}")])
+    name = command.name.span
+    opening = name._replace(end=whole.editor.source(name.path).data.index(b"(", name.end) + 1)
+    words = f"OPTYPE {stem}" + ("" if command.keyword("ACLNNTYPE") else " ACLNNTYPE aclnn")
+    return fix_of(f"Add `{words}`", [insert_after(opening, words + " " * bool(command.words))])
 
 
 @RULES.rule("cmake-list-length", Severity.ERROR)
@@ -77,17 +90,24 @@ def cmake_list_length(whole: WholeOperator) -> Iterator[Report]:
                 continue
             surplus = max(first, second, key=len)[min(len(first), len(second)) :]
             shorter = min(first, second, key=len)
-            can_pad = shorter is second and second
+            padding = _padding(whole, keywords[0], first, second)
             yield Report(
                 surplus[0].span,
                 f"`{keywords[0]}` has {counted(len(first), 'entry', 'entries')}, but `{keywords[1]}` has "
                 f"{len(second)}: nothing is paired with {quoted(word.text for word in surplus)}",
                 [*(Related(word.span, "the other list ends here") for word in shorter[-1:]), whole.declared_here()],
                 fix_of(
-                    f"Pad `{keywords[1]}`",
-                    [_append(whole, second[-1], [second[-1].text] * len(surplus))] if can_pad else None,
+                    f"Pad `{keywords[shorter is second]}`", [_append(whole, shorter[-1], padding)] if padding else None
                 ),
             )
+
+
+def _padding(whole: WholeOperator, keyword: str, first: list[Name], second: list[Name]) -> list[str]:
+    """The second list repeats its last entry. `COMPUTE_UNIT` takes the SoCs that it lacks, if they fill it."""
+    if len(second) < len(first):
+        return [word.text for word in second[-1:]] * (len(first) - len(second))
+    lacking = [soc for soc in whole.operator.configs if all(word.text != soc for word in first)]
+    return lacking if keyword == "COMPUTE_UNIT" and first and len(first) + len(lacking) == len(second) else []
 
 
 @RULES.rule("cmake-soc-missing", Severity.WARNING)

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import pairwise
 from typing import TypeVar
 
 from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
 from ascend_analyzers.core.names import counted, nearest, quoted
 from ascend_analyzers.core.project import walk
 from ascend_analyzers.core.rules import Report
+from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Tensor
+from ascend_analyzers.operator.alignment import align
 from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.kernel import KernelEntry, includes_entries
@@ -100,7 +103,7 @@ def kernel_entry_name(whole: WholeOperator) -> Iterator[Report]:
         file = target.file
         if not file or not file.entries or file.may_have_more or entries_of(target):
             continue
-        if includes_entries(whole.project, target.path):
+        if includes_entries(whole.project, target.path, target.entry_name):
             continue
         names = [entry.name for entry in file.entries]
         closest = nearest(target.entry_name, [name.text for name in names], always=True)[0]
@@ -142,7 +145,7 @@ def kernel_arity(whole: WholeOperator) -> Iterator[Report]:
                 f"implies {len(expected)} for {socs}: ({', '.join(expected)})",
                 [Related(tensor.name.span, tensor.label) for tensor in _unmatched(target, entry)]
                 or [whole.declared_here()],
-                fix_of("Use the definition's signature", [Edit(entry.parameter_list, _signature(entry, expected))]),
+                fix_of("Use the definition's signature", _signature(whole, entry, expected)),
             )
 
 
@@ -157,14 +160,28 @@ def _unmatched(target: KernelTarget, entry: KernelEntry) -> list[Tensor]:
     return lacking if len(lacking) == len(expected_parameters(target)) - len(entry.parameters or ()) else []
 
 
-def _signature(entry: KernelEntry, expected: list[str]) -> str:
-    """A parameter that is already there keeps its spelling, which the body uses."""
-    spelt = {_stem(parameter.text): parameter.text for parameter in entry.parameters or ()}
-    names: list[str] = []
-    for name in expected:
-        name = spelt.get(_stem(name), name)
-        names.append(f"{name}_out" if name in names else name)
-    return f"({', '.join(f'GM_ADDR {name}' for name in names)})"
+def _signature(whole: WholeOperator, entry: KernelEntry, expected: list[str]) -> list[Edit]:
+    """A parameter that is already there keeps its type and its name, which the body uses."""
+    names, declarations = [parameter.text for parameter in entry.parameters or ()], entry.declarations
+    written = [whole.editor.text(span) for span in declarations] or [f"GM_ADDR {name}" for name in names]
+    given, stems = [_stem(name) for name in names], [_stem(name) for name in expected]
+    if len(given) >= 2 and set(given[-2:]).isdisjoint(stems):
+        given[-2:] = stems[-2:]
+    kept = dict(align(stems, given).pairs)
+    items = []
+    for position, name in enumerate(expected):
+        if position in kept:
+            items.append(written[kept[position]])
+        else:
+            names.append(f"{name}_out" if name in names else name)
+            items.append(f"GM_ADDR {names[-1]}")
+    if not declarations:
+        return [Edit(entry.parameter_list, f"({', '.join(items)})")]
+    # What stands between two parameters, such as a line end or a comment, stays after the first of them.
+    gaps = [whole.editor.text(Span(a.path, a.end, b.start)) for a, b in pairwise(declarations)]
+    after = {position: gaps[old] for position, old in kept.items() if old < len(gaps)}
+    text = "".join(item + after.get(position, ", ") for position, item in enumerate(items[:-1])) + items[-1]
+    return [Edit(declarations[0]._replace(end=declarations[-1].end), text)]
 
 
 @RULES.rule("kernel-param-order", Severity.WARNING)
@@ -187,9 +204,10 @@ def kernel_param_order(whole: WholeOperator) -> Iterator[Report]:
             if not displaced or sorted(given[i] for i in displaced) != sorted(stems[i] for i in displaced):
                 continue
             tensors = _tensors(target)
+            places = entry.declarations
             edits = [
-                Edit(parameters[i].span, next(parameters[j].text for j in displaced if given[j] == stems[i]))
-                for i in displaced
+                Edit(places[i], next(whole.editor.text(places[j]) for j in displaced if given[j] == stems[i]))
+                for i in (displaced if places else ())
             ]
             yield Report(
                 parameters[displaced[0]].span,
