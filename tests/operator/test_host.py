@@ -241,6 +241,7 @@ BORROWING = """
     auto holder = builder.OpType("%s").InputTensors({&tensor}).Build();
     auto built = holder.GetContext();
     TileSort(built);
+    LOG("TileSort failed");
     Shared(context);
     context->GetInputShape(0);
 """

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ascend_analyzers.cpp.lexer import IDENTIFIER
+from ascend_analyzers.cpp.lexer import IDENTIFIER, LITERAL
 from ascend_analyzers.operator.host.files import HostFile
 from ascend_analyzers.operator.host.outline import Block
 
 Place = tuple[str, Block]
+
+# A log message that names a function does not call it.
+_LITERAL = re.compile(LITERAL)
 
 
 class Ownership:
@@ -62,5 +66,6 @@ class Ownership:
 
     def _mentioned_in(self, place: Place) -> list[Place]:
         path, block = place
-        words = {word.decode() for word in IDENTIFIER.findall(self._files[path].text, block.start, block.end)}
+        code = self._files[path].text[block.start : block.end]
+        words = {word.decode() for word in IDENTIFIER.findall(_LITERAL.sub(b" ", code))}
         return [found for name in words & self._by_name.keys() for found in self._named(name, path)]
