@@ -112,3 +112,9 @@ def test_a_default_of_the_irs_type_stays_an_enumerator(tree):
     [finding] = tree(fixture).findings()
     assert [fix.title for fix in finding.fixes] == ["Use ge::DT_INT64 in the definition", "Use DT_INT32 in the IR"]
     assert ".ATTR(to, Type, DT_INT32)" in tree(fixture).fix("proto-attr-default", "in the IR").read(PROTO)
+
+
+def test_entries_that_are_alike_get_different_rows(tree):
+    alike = (entry("float32", name, outputs=[]) for name in ("Foo_1", "Foo_2"))
+    found = tree(files(TENSORS.replace("DT_FLOAT16", "DT_FLOAT", 1) + SOC, binary=binary(*alike)))
+    assert summary(found.fix("binary-param-mismatch")) == []

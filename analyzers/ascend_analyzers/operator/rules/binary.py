@@ -169,6 +169,8 @@ def _matched(whole: WholeOperator, config: BinaryConfig, table: Table, entries: 
     """A tensor that an entry lacks takes its dtype from the row that is most like the entry."""
     rows = rows_of(table) if (table.row_count or 0) <= whole.project.settings.limits.expanded_rows else []
     edits: list[Edit] = []
+    # Entries that are alike in everything else get different rows.
+    taken = [0] * len(rows)
     for entry in entries if rows else ():
         # By direction, each of its columns with the position of the entry's tensor for it.
         plan: dict[Direction, dict[int, int | None]] = {}
@@ -179,7 +181,10 @@ def _matched(whole: WholeOperator, config: BinaryConfig, table: Table, entries: 
             kept = dict(align(names, [member.name or "" if member else "" for member in members]).pairs)
             plan[direction] = {column: kept.get(position) for position, column in enumerate(columns)}
         present = {column: sides[d][old] for d in plan for column, old in plan[d].items() if old is not None}
-        row = max(rows, key=lambda row: sum(serves(member, row[c].dtype.text) for c, member in present.items()))
+        likeness = [sum(serves(member, row[c].dtype.text) for c, member in present.items()) for row in rows]
+        chosen = max(range(len(rows)), key=lambda index: (likeness[index], -taken[index]))
+        taken[chosen] += 1
+        row = rows[chosen]
         for direction in (direction for direction in plan if len(plan[direction]) != len(sides[direction])):
             wanted = [row[column] if old is None else old for column, old in plan[direction].items()]
             edits += regenerate_tensors(config, entry, direction, wanted)
