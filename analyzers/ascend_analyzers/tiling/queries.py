@@ -1,0 +1,141 @@
+"""What of an operator's tiling is at the cursor."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ascend_analyzers.core.commands import Choices, CommandError, Invocation, Outcome
+from ascend_analyzers.core.features import Hover
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.opdef.kind import is_definition, subjects_in
+from ascend_analyzers.opdef.model import Name
+from ascend_analyzers.operator.layout import operator_root
+from ascend_analyzers.operator.owners import is_repository_file, owners_of
+from ascend_analyzers.operator.whole import WholeOperator
+from ascend_analyzers.tiling.accesses import Member
+from ascend_analyzers.tiling.code import Code, read_code
+from ascend_analyzers.tiling.display import Display
+from ascend_analyzers.tiling.model import Tiling
+from ascend_analyzers.tiling.structs import Struct
+
+_KEY_WORDS = {"TILING_KEY_IS", "TILING_KEY_VAR", "SetTilingKey", "GET_TPL_TILING_KEY", "ASCENDC_TPL_ARGS_DECL"}
+_MOST_MEANINGS = 3
+
+
+class Target(NamedTuple):
+    word: Name
+    display: Display
+    members: list[Member]
+    structs: list[Struct]
+
+
+def hover(project: Project, path: str, offset: int) -> Hover | None:
+    code = read_code(project, path)
+    word = _word_at(code, offset)
+    if word is None:
+        return None
+    for tiling in _defined_in(project, path):
+        assert tiling.whole
+        operator = tiling.whole.operator
+        names = [name.span for name in (operator.name, operator.class_name) if name]
+        names += [site.name_span for method, site in operator.callbacks.items() if method == "SetTiling"]
+        if span := next((span for span in names if span.touches(path, offset)), None):
+            return _hover(span, Display(tiling).overview())
+    if word.text in _KEY_WORDS:
+        return _hover(word.span, next((Display(tiling).key() for tiling in _using(project, path)), ""))
+    target = _target(project, path, offset)
+    if target is None:
+        return None
+    parts = [*map(target.display.field, target.members[:_MOST_MEANINGS]), *map(target.display.struct, target.structs)]
+    if len(target.members) > 1:
+        parts.insert(0, f"This may be a field of any of {len(target.members)} structs.")
+    return _hover(word.span, "\n\n".join(parts))
+
+
+def definition(project: Project, path: str, offset: int) -> list[Span]:
+    for tiling in _defined_in(project, path):
+        site = tiling.whole.operator.callbacks.get("SetTiling") if tiling.whole else None
+        if site and site.argument.touches(path, offset):
+            return [f.name.span for f in tiling.functions if f.registration == site.argument != f.name.span]
+    target = _target(project, path, offset)
+    names = [*(member.field.name for member in target.members), *(s.name for s in target.structs)] if target else []
+    return [name.span for name in names]
+
+
+def references(project: Project, path: str, offset: int) -> list[Span]:
+    target = _target(project, path, offset)
+    found = [access for member in target.members for access in target.display.accesses.of(member)] if target else []
+    return sorted({access.span for access in found})
+
+
+def show_tiling(project: Project, invocation: Invocation) -> Outcome | Choices:
+    found = {tiling.whole.type: tiling for tiling in _around(project, invocation.path) if tiling.whole}
+    if not found:
+        raise CommandError(f"{os.path.basename(invocation.path)} is not an operator definition, nor part of one")
+    name = invocation.text("operator")
+    if name is None and len(found) > 1:
+        return Choices("operator", "Show the tiling of", sorted(found))
+    name = next(iter(found)) if name is None else name
+    if name not in found:
+        raise CommandError(f"`{name}` is not defined here; the operators are {', '.join(sorted(found))}")
+    markdown = Display(found[name], complete=True).overview()
+    return Outcome(markdown=markdown) if markdown else Outcome(message=f"no tiling code was found for {name}")
+
+
+def _hover(span: Span, markdown: str) -> Hover | None:
+    return Hover(span, markdown) if markdown else None
+
+
+def _word_at(code: Code, offset: int) -> Name | None:
+    words = re.compile(rb"\w+").finditer(code.text, max(0, offset - 200), offset + 200)
+    return next((code.name(*word.span()) for word in words if word.start() <= offset <= word.end()), None)
+
+
+def _target(project: Project, path: str, offset: int) -> Target | None:
+    code = read_code(project, path)
+    word = _word_at(code, offset)
+    if word is None:
+        return None
+    is_member = word.span.start in code.members.get(word.text, ())
+    is_declared = any(field.name == word for struct in code.structs for field in struct.fields)
+    is_type = not is_member and not is_declared and word.text[0].isupper()
+    # Most of a definition is calls, and nothing else there is worth reading the operator's code for.
+    is_call = code.text[word.span.end :].lstrip().startswith(b"(") and not word.text.startswith(("set_", "get_"))
+    if is_call or not (is_member or is_declared or is_type):
+        return None
+    for tiling in _using(project, path):
+        display, members, structs = Display(tiling), [], []
+        if is_member:
+            members, _ = display.accesses.meant_by(code, word.span.start, word.text)
+        elif is_declared:
+            members = [Member(s, field) for s in tiling.structs for field in s.fields if field.name == word]
+        elif named := tiling.sources.structs_named(word.text, code):
+            structs = [struct for struct in named if struct in tiling.structs]
+        if members or structs:
+            return Target(word, display, members, structs)
+    return None
+
+
+def _defined_in(project: Project, path: str) -> Iterator[Tiling]:
+    for subject in subjects_in(project, path) if is_definition(project, path) else ():
+        if not subject.operator.cpu_only:
+            whole = WholeOperator(project, subject)
+            yield Tiling(project, whole.layout.path(), whole)
+
+
+def _around(project: Project, path: str) -> Iterator[Tiling]:
+    if is_definition(project, path):
+        yield from _defined_in(project, path)
+    elif not is_repository_file(path):
+        owners = owners_of(project, path)
+        yield from (tiling for owner in owners for tiling in _defined_in(project, owner))
+        if not owners and (root := operator_root(project, os.path.dirname(path))):
+            yield Tiling(project, root, None)
+
+
+def _using(project: Project, path: str) -> Iterator[Tiling]:
+    return (tiling for tiling in _around(project, path) if path in tiling.sources.files)
