@@ -68,14 +68,20 @@ class Accesses:
 
     def of(self, member: Member) -> list[Access]:
         name = member.field.name.text
+        same = [member, *(other for other in self._members[name] if self._mirrors(member.struct, other.struct))]
         return [
             self._access(code, Span(code.path, start, start + len(word)), name, certain)
             for code in self._sources.files.values()
             for word in (name, f"set_{name}", f"get_{name}")
             for start in code.members.get(word, ())
             for meant, certain in [self.meant_by(code, start, word)]
-            if member in meant
+            if any(one in meant for one in same)
         ]
+
+    def _mirrors(self, one: Struct, other: Struct) -> bool:
+        """Whether the host and the kernel each declare the same struct for themselves."""
+        sides = {self._sources.is_kernel(self._sources.code(struct.name.span.path)) for struct in (one, other)}
+        return one.name.text == other.name.text and len(sides) == 2
 
     def meant_by(self, code: Code, start: int, word: str) -> tuple[list[Member], bool]:
         """The fields that a word after `.` or `->` may be, and whether its object's type says so."""
@@ -132,7 +138,7 @@ class Accesses:
         classes = [owner]
         for wanted in classes:
             for struct in self._sources.structs_named(wanted, code) if wanted else ():
-                if types := [type_name(_pointee(f.type).encode()) for f in struct.fields if f.name.text == name]:
+                if types := [_variable_type(f.type) for f in struct.fields if f.name.text == name]:
                     return types
                 classes += [base for base in struct.bases if base not in classes]
         for file in files:
@@ -163,9 +169,7 @@ class Accesses:
                     holders = self._members.get(type_name(given[1]), [])
                     yield from ((start, type_name(holder.field.type.encode())) for holder in holders[:1])
             elif before := _TYPE_BEFORE.match(_before(code, start)):
-                written = type_name(
-                    _pointee((before[2][::-1] + (before[1] or b"")[::-1]).decode(errors="replace")).encode()
-                )
+                written = _variable_type(spelling(before[2][::-1] + (before[1] or b"")[::-1]))
                 if written == "auto":
                     yield start, self._deduced(code, use.end())
                 elif written and written not in _NOT_TYPES:
@@ -202,8 +206,9 @@ def _before(code: Code, offset: int) -> bytes:
     return code.text[max(0, offset - _LOOK_BEHIND) : offset][::-1]
 
 
-def _pointee(written: str) -> str:
-    return re.sub(r".*_ptr\s*<(.*)>.*", r"\1", written)
+def _variable_type(written: str) -> str:
+    """A smart pointer stands for what it points to."""
+    return type_name(re.sub(r".*_ptr\s*<(.*)>.*", r"\1", written).encode())
 
 
 def _in_class(blocks: list[Block], offset: int) -> bool:

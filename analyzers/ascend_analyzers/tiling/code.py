@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.lexer import LITERAL
 from ascend_analyzers.opdef.model import Name
 from ascend_analyzers.operator.host.outline import Outline
 from ascend_analyzers.operator.readers.ctext import included_names, live_code, split_arguments
 from ascend_analyzers.tiling.structs import Struct, read_structs, spelling, type_name
 
-_MEMBER = re.compile(rb"(?:\.|->)\s*([A-Za-z_]\w*)")
+# Literals are matched to be skipped: log messages often quote a field.
+_MEMBER = re.compile(rb"(?:\.|->)\s*([A-Za-z_]\w*)|" + LITERAL)
 _ALIASES = (
     re.compile(rb"using\s+(?P<name>\w+)\s*=\s*(?P<type>[\w:\s]+(?:<[^;]{0,200}>)?)\s*;"),
     re.compile(rb"typedef\s+(?P<type>[\w:\s]{1,200}(?:<[^;]{0,200}>)?)\s(?P<name>\w+)\s*;"),
@@ -63,7 +65,8 @@ class Code:
         """Where each name follows `.` or `->`."""
         found: dict[str, list[int]] = {}
         for match in _MEMBER.finditer(self.text):
-            found.setdefault(match[1].decode(), []).append(match.start(1))
+            if match[1]:
+                found.setdefault(match[1].decode(), []).append(match.start(1))
         return found
 
     @cached_property

@@ -58,18 +58,18 @@ class Display:
     def field(self, member: Member) -> str:
         struct, field = member
         found = self.accesses.of(member)
-        sets, uses, reads = (
-            [a for a in found if a.role is r] for r in (Role.HOST_SETS, Role.HOST_USES, Role.KERNEL_READS)
-        )
-        parts = [
-            f"**{escape(field.name.text)}**: {code(field.type + field.extent)}, in the tiling data {self._link(*struct.name)}"
-        ]
+        by_role = {role: [access for access in found if access.role is role] for role in Role}
+        sets, uses, reads = by_role[Role.HOST_SETS], by_role[Role.HOST_USES], by_role[Role.KERNEL_READS]
+        declared = code(field.type + field.extent)
+        parts = [f"**{escape(field.name.text)}**: {declared}, in the tiling data {self._link(*struct.name)}"]
         if sets:
             parts += ["The host sets it:", self._accesses(sets)]
         elif uses:
             parts += ["No assignment was found in the host code, which uses it here:", self._accesses(uses)]
         else:
             parts += ["No assignment was found in the host code."]
+        if by_role[Role.KERNEL_SETS]:
+            parts += ["Code among the kernel's files sets it:", self._accesses(by_role[Role.KERNEL_SETS])]
         parts += ["The kernel reads it:", self._accesses(reads)] if reads else ["No read was found in the kernel code."]
         return "\n\n".join(parts)
 
@@ -134,14 +134,14 @@ class Display:
     def _list(self, items: list[str], most: int) -> str:
         return "\n".join(f"- {item}" for item in self._cut(items, most))
 
-    def line(self, span: Span) -> int:
+    def _line(self, span: Span) -> int:
         return self._source(span.path).line_of(span.start) + 1
 
     def _place(self, span: Span) -> str:
-        return self._link(f"{os.path.basename(span.path)}:{self.line(span)}", span)
+        return self._link(f"{os.path.basename(span.path)}:{self._line(span)}", span)
 
     def _link(self, text: str, span: Span) -> str:
-        return f"[{self._code(text)}]({Path(span.path).as_uri()}#L{self.line(span)})"
+        return f"[{self._code(text)}]({Path(span.path).as_uri()}#L{self._line(span)})"
 
 
 def _value(value: Value) -> str:

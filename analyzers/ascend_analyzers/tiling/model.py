@@ -90,6 +90,10 @@ class Tiling:
             for link in ("Tiling", "Template"):
                 if name := registration.functions.get(link, ""):
                     found.append(self._function(name, registration.operator_type.span, link == "Template"))
+        for code in self.sources.own_host:
+            for given in (call.arguments for call in code.calls("IMPL_OP_OPTILING_LEGACY")):
+                if len(given) > 1 and self._is_ours(given[0].text):
+                    found.append(self._function(function_name(given[1].text.encode()), given[0].span, is_class=False))
         return sorted({function.name: function for function in found}.values(), key=lambda f: f.is_class)
 
     @cached_property
@@ -106,7 +110,9 @@ class Tiling:
                 found.setdefault(struct.name.span, Data(struct.name.text, struct)).evidence.append(item)
             if name and not structs and "#" not in item.written.text:
                 found.setdefault(name, Data(name, None)).evidence.append(item)
-        return sorted(found.values(), key=lambda data: (data.struct is None, not data.is_default))
+        declared = {data.name for data in found.values() if data.struct}
+        kept = (data for data in found.values() if data.struct or data.name not in declared)
+        return sorted(kept, key=lambda data: (data.struct is None, not data.is_default))
 
     @cached_property
     def structs(self) -> list[Struct]:
@@ -162,12 +168,12 @@ class Tiling:
                 yield from (registration for registration in found if self._is_ours(registration.operator_type.text))
 
     def _function(self, name: str, registration: Span, is_class: bool) -> Function:
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
         for code in (self.sources.code(registration.path), *self.sources.host):
             for block in code.outline.blocks if code.has(name) else ():
-                head = re.compile(rb"\b%s\b" % re.escape(name.encode()))
-                if block.name == name and block.is_class == is_class:
-                    if found := head.search(code.text, block.start, block.body):
-                        return Function(code.name(*found.span()), registration, is_class)
+                is_it = block.name == name and block.is_class == is_class
+                if is_it and (found := word.search(code.text, block.start, block.body)):
+                    return Function(code.name(*found.span()), registration, is_class)
         return Function(Name(name, registration), registration, is_class)
 
     def _registered_data(self) -> Iterator[Evidence]:
@@ -193,9 +199,8 @@ class Tiling:
         elif depth:
             position = macro.parameters.index(written.text)
             uses = (call for code in self.sources.built_kernel for call in code.calls(macro.name))
-            for given in {
-                c.arguments[position].text: c.arguments[position] for c in uses if position < len(c.arguments)
-            }.values():
+            passed = (use.arguments[position] for use in uses if position < len(use.arguments))
+            for given in {name.text: name for name in passed}.values():
                 yield from self._given_for(given, depth - 1)
 
     def _host_data(self, files: list[Code]) -> Iterator[Evidence]:

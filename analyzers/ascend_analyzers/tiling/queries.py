@@ -102,13 +102,15 @@ def _target(project: Project, path: str, offset: int) -> Target | None:
         return None
     is_member = word.span.start in code.members.get(word.text, ())
     is_declared = any(field.name == word for struct in code.structs for field in struct.fields)
-    is_type = not is_member and not is_declared and word.text[0].isupper()
+    is_type = not is_member and not is_declared and word.text[0].isupper() and not word.text.isupper()
     # Most of a definition is calls, and nothing else there is worth reading the operator's code for.
     is_call = code.text[word.span.end :].lstrip().startswith(b"(") and not word.text.startswith(("set_", "get_"))
     if is_call or not (is_member or is_declared or is_type):
         return None
     for tiling in _using(project, path):
-        display, members, structs = Display(tiling), [], []
+        display = Display(tiling)
+        members: list[Member] = []
+        structs: list[Struct] = []
         if is_member:
             members, _ = display.accesses.meant_by(code, word.span.start, word.text)
         elif is_declared:

@@ -29,7 +29,8 @@ class Sources:
         self._whole = whole
         self._includes: dict[str, list[Code]] = {}
         self._declared: dict[str, list[Struct]] = {}
-        self.shares_directory = bool(whole and (whole.neighbours or not whole.layout.root or whole.layout.variant))
+        self._read: dict[str, Code] = {}
+        self._shares_directory = bool(whole and (whole.neighbours or not whole.layout.is_standard))
 
     @cached_property
     def built_kernel(self) -> list[Code]:
@@ -37,24 +38,25 @@ class Sources:
         if not self._whole:
             return self._closure(self._below(self._root, "op_kernel"))
         entries = [target.path for target in self._whole.kernels if target.file]
-        names = {snake_case(self._whole.type) + suffix for suffix in (".cpp", "_apt.cpp")}
-        for path in self._below(self._root, "op_kernel"):
-            if os.path.basename(path) in names or (path.endswith(SOURCE_SUFFIXES) and not self.shares_directory):
-                entries.append(path)
-        return self._closure(entries)
+        sources = [path for path in self._below(self._root, "op_kernel") if path.endswith(SOURCE_SUFFIXES)]
+        if not self._shares_directory:
+            return self._closure([*entries, *sources])
+        namesake = f"{snake_case(self._whole.type)}.cpp"
+        return self._closure(entries or [path for path in sources if os.path.basename(path) == namesake])
 
     @cached_property
     def kernel(self) -> list[Code]:
-        others = [] if self.shares_directory else self._below(self._root, "op_kernel")
+        others = [] if self._shares_directory else self._below(self._root, "op_kernel")
         return list(dict.fromkeys([*self.built_kernel, *self._closure(others)]))
 
     @cached_property
     def own_host(self) -> list[Code]:
         paths = self._below(self._root, "op_host")
-        if self._whole and self.shares_directory:
+        if self._whole and self._shares_directory:
             folder, named = os.path.dirname(self._whole.layout.definition), re.escape(self._whole.type).encode()
             registers = re.compile(rb'(?:IMPL_OP|REGISTER_)\w*\s*\(\s*"?%s(?:_\d+)?\b' % named)
-            near = [path for path in paths if path.startswith(os.path.join(folder, ""))]
+            # Each variant of an operator is built from its own folder alone.
+            near = [path for path in paths if self._whole.layout.is_standard or os.path.dirname(path) == folder]
             seeds = [path for path in near if registers.search(self.code(path).text)]
             included = [code.path for code in self._closure([self._whole.layout.definition, *seeds])]
             stems = {os.path.splitext(path)[0] for path in included}
@@ -78,7 +80,10 @@ class Sources:
         return code in self._kernel_set and "op_host" not in os.path.relpath(code.path, self._root).split(os.sep)
 
     def code(self, path: str) -> Code:
-        return read_code(self._project, path)
+        """One object for each file, even if there are more files than the project's cache keeps."""
+        if path not in self._read:
+            self._read[path] = read_code(self._project, path)
+        return self._read[path]
 
     def visible_from(self, code: Code) -> list[Code]:
         """A file and what it includes, nearest first."""
@@ -144,16 +149,22 @@ class Sources:
         owner, is_kernel, inner = folder.rpartition(f"{os.sep}op_kernel")
         if not is_kernel or not name.startswith("../"):
             return None
-        parts = os.path.normpath(os.path.join(os.sep + os.path.basename(owner) + inner, name)).split(os.sep)[1:]
-        paths = (os.path.join(root, "op_kernel", *parts[1:]) for root in self._directories(parts[0], owner))
-        return next(filter(self._project.files.is_file, paths), None)
+        # The operator's own folder is on the include path too, for a file that lies deeper.
+        for start in (inner, ""):
+            installed = os.path.normpath(os.path.join(os.sep + os.path.basename(owner) + start, name))
+            _, lender, *rest = installed.split(os.sep)
+            for root in self._directories(lender, owner):
+                if self._project.files.is_file(path := os.path.join(root, "op_kernel", *rest)):
+                    return path
+        return None
 
     def _directories(self, name: str, near: str) -> list[str]:
         category = os.path.dirname(near)
         if self._project.files.is_folder(sibling := os.path.join(category, name)):
             return [sibling]
-        top = list(self._project.ancestors(near))[:4][-1]
-        return operator_folders(self._project, top).get(letters_of(name), [])[:1]
+        # An operator lies two folders below the root of its repository, or three if it is experimental.
+        tops = list(self._project.ancestors(near))[2:4]
+        return next(filter(None, (operator_folders(self._project, top).get(letters_of(name)) for top in tops)), [])[:1]
 
     @cached_property
     def _own_headers(self) -> dict[str, str | None]:

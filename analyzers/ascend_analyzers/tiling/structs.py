@@ -26,6 +26,7 @@ _NOT_A_FIELD = re.compile(rb"\s*(?:static|constexpr|using|typedef|friend|templat
 _DECLARATOR = re.compile(rb"([A-Za-z_]\w*)\s*((?:\[[^\]]*\]\s*)*)(?::\s*\w+\s*)?\Z")
 _TEMPLATE_ARGUMENTS = re.compile(rb"<.*>", re.S)
 _TYPE_WORD = re.compile(rb"\b(?!(?:const|volatile|__\w+)\b)[A-Za-z_]\w*")
+_INITIALISERS_GO_ON = re.compile(rb"\s*[{,]")
 _LONGEST_DECLARATION = 400
 
 
@@ -134,7 +135,7 @@ def _statements(body: bytes) -> Iterator[list[tuple[int, int]]]:
             depth += 1
         elif token in (b")", b"}", b"]"):
             depth = max(0, depth - 1)
-            if depth == 0 and token == b"}" and is_function:
+            if depth == 0 and token == b"}" and is_function and not _INITIALISERS_GO_ON.match(body, mark.end()):
                 declarators, start, angles, value_at, is_function = [], mark.end(), 0, None, False
         elif depth:
             continue
