@@ -111,6 +111,12 @@ def test_host_and_kernel_may_each_declare_the_struct(tree):
     assert hover(tree(macro_style(kernel=kernel)), "set_rows", TILING) == ROWS
 
 
+@pytest.mark.parametrize(("fields", "is_same"), [("int rows; long shape[8];", True), ("int cores; int rows;", False)])
+def test_a_host_copy_under_another_name_must_have_the_same_fields(tree, fields, is_same):
+    host = f"struct Copy {{ {fields} }};\nvoid Split() {{ auto d = context->GetTilingData<Copy>(); d->rows = n; }}"
+    assert ("in `Split`: `n`" in hover(tree(plain_style(host)), "rows", DATA)) == is_same
+
+
 def test_a_directory_that_only_lends_code(tree):
     lent = {"lib/op_host/foo_tiling.h": MACRO_DATA, "lib/op_host/foo_tiling.cpp": MACRO_HOST}
     foo = tree(files(others={**lent, "lib/op_kernel/foo.cpp": MACRO_KERNEL}))

@@ -79,9 +79,10 @@ class Accesses:
         ]
 
     def _mirrors(self, one: Struct, other: Struct) -> bool:
-        """Whether the host and the kernel each declare the same struct for themselves."""
+        """Whether the host and the kernel each declare the struct for themselves, by one name or field for field."""
         sides = {self._sources.is_kernel(self._sources.code(struct.name.span.path)) for struct in (one, other)}
-        return one.name.text == other.name.text and len(sides) == 2
+        same_fields = [field.name.text for field in one.fields] == [field.name.text for field in other.fields]
+        return len(sides) == 2 and (one.name.text == other.name.text or same_fields)
 
     def meant_by(self, code: Code, start: int, word: str) -> tuple[list[Member], bool]:
         """The fields that a word after `.` or `->` may be, and whether its object's type says so."""
