@@ -25,10 +25,11 @@ from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 from ascend_analyzers.shards.kind import ShardKind
+from ascend_analyzers.tiling.kind import TilingKind
 
 Answer = TypeVar("Answer")
 
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), ShardKind())
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), TilingKind(), ShardKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
