@@ -75,8 +75,6 @@ def _evaluator(project: Project, code: Code) -> Evaluate:
     reader = IndexReader(project, HostFile(code.path, code.text))
 
     def evaluate(written: Name) -> Value:
-        if re.fullmatch("0[0-7]+", written.text):
-            return Value(written, int(written.text, 8))
         index = reader.read(written.span) if written.text else None
         return Value(written, index.value if index else None)
 

@@ -25,6 +25,7 @@ _CAST = re.compile(
     rb"static_cast\s*<[^<>]*>|\(\s*(?:std::)?(?:u?int\d*(?:_t)?|size_t)\s*\)|\b(?:u?int\d*_t|size_t)(?=\s*\()"
 )
 _NAME = re.compile(rb"(?<![\w.])(?:(?:\w+\s*::\s*)*(\w+)\s*::\s*)?([A-Za-z_]\w*)")
+_OCTAL = re.compile(rb"0\d+")
 _POST_INCREMENT = re.compile(rb"([A-Za-z_]\w*)\s*\+\+")
 _CONDITIONAL = re.compile(rb"\b(?:if|else|for|while)\b|\?|&&|\|\|")
 _SIGN = re.compile(rb"([-+])")
@@ -67,7 +68,7 @@ class IndexReader:
 
     def read(self, span: Span) -> Index | None:
         expression = self._file.text[span.start : span.end]
-        if expression.isdigit() and len(expression) < 10:
+        if expression.isdigit() and len(expression) < 10 and not _OCTAL.fullmatch(expression):
             return Index(int(expression))
         if counter := _POST_INCREMENT.fullmatch(expression):
             return self._counted(counter[1], span)
