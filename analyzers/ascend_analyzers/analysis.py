@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from ascend_analyzers.cases.kind import CasesKind
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
 from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
@@ -27,7 +28,7 @@ from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 
 Answer = TypeVar("Answer")
 
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind())
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), CasesKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
@@ -120,10 +121,13 @@ class Analysis:
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
-        paths = walk(self.files, folder, outcome.skip)
+        paths = walk(self.files, folder, outcome.skip, self._subjects_in_tests)
         yield from (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS))
         for kind in KINDS:
             yield from kind.subjects_around(self.project(os.path.join(folder, "")), folder)
+
+    def _subjects_in_tests(self, folder: str) -> list[str]:
+        return [path for kind in KINDS for path in kind.subjects_in_tests(self._bootstrap, folder)]
 
     def check(self, path: str, *, named: bool = True) -> Checked:
         """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself."""

@@ -100,6 +100,10 @@ class FileKind(ABC):
         """The subjects above a folder that its files belong to."""
         return ()
 
+    def subjects_in_tests(self, project: Project, folder: str) -> Sequence[str]:
+        """The files worth opening in a `tests` folder, which a walk otherwise leaves out."""
+        return ()
+
     @abstractmethod
     def findings(self, project: Project, subject: str) -> Sequence[Finding]:
         """Every finding of a subject, in whichever file it lies."""

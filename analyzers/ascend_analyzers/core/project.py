@@ -59,8 +59,13 @@ class Project:
             folder = parent
 
 
-def walk(files: Files, root: str, on_error: Callable[[str, Unreadable], None] | None = None) -> Iterator[str]:
-    """Every file below a folder, in a stable order, leaving out hidden folders and tests."""
+def walk(
+    files: Files,
+    root: str,
+    on_error: Callable[[str, Unreadable], None] | None = None,
+    in_tests: Callable[[str], list[str]] | None = None,
+) -> Iterator[str]:
+    """Every file below a folder, in a stable order, without hidden folders. Of tests, only what `in_tests` picks."""
     pending = [root]
     while pending:
         folder = pending.pop()
@@ -72,6 +77,8 @@ def walk(files: Files, root: str, on_error: Callable[[str, Unreadable], None] | 
             continue
         prefix = os.path.join(folder, "")
         yield from [prefix + name for name in listing.files]
+        if in_tests and "tests" in listing.folders:
+            yield from in_tests(prefix + "tests")
         pending += [prefix + n for n in reversed(listing.folders) if n[0] != "." and n not in _SKIPPED_FOLDERS]
 
 

@@ -39,6 +39,7 @@ class Settings:
     soc: str | None = None
     defines: Mapping[str, str] = field(default_factory=dict)
     include_dirs: tuple[str, ...] = ()
+    template_dir: str | None = None
     extra_socs: Mapping[str, SocSettings] = field(default_factory=dict)
     extra_dtypes: tuple[str, ...] = ()
     extra_formats: tuple[str, ...] = ()
@@ -52,6 +53,7 @@ class Settings:
             "soc": lambda value, key: _text(value, key) or None,
             "defines": lambda value, key: {**self.defines, **_defines(value, key)},
             "include-dirs": lambda value, key: _paths(value, key, folder),
+            "template-dir": lambda value, key: _paths([value], key, folder)[0] if _text(value, key) else None,
             "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
             "extra-dtypes": _dtypes,
             "extra-formats": lambda value, key: _enumerators(value, key, "FORMAT_ND"),

@@ -36,6 +36,15 @@ def build_parser() -> argparse.ArgumentParser:
     describe.add_argument("--format", choices=("text", "json"), default="text")
     add_settings_options(describe)
 
+    generate = commands.add_parser("generate", help="write test CSVs, param.h and drivers for an operator")
+    kinds = ("tiling-csv", "infershape-csv", "inferdtype-csv", "param-h", "host-tests", "ttk-csv")
+    generate.add_argument("kind", choices=kinds, metavar="KIND", help=", ".join(kinds))
+    generate.add_argument("paths", nargs="+", metavar="PATH", help="a definition, or a folder of operators")
+    generate.add_argument("--dry-run", action="store_true", help="say what would be written, and write nothing")
+    generate.add_argument("--extend", action="store_true", help="add missing columns and rows to existing CSVs")
+    generate.add_argument("--template-dir", metavar="DIR", help="templates here replace the built-in ones")
+    add_settings_options(generate)
+
     rule = commands.add_parser("rule", help="list the rules, or explain one")
     rule.add_argument("id", nargs="?", metavar="ID")
     rule.add_argument("--format", choices=("text", "json", "markdown"), default="text")
@@ -83,6 +92,8 @@ def _run(arguments: argparse.Namespace) -> int:
             stream.reconfigure(errors="backslashreplace")
     if arguments.command == "describe":
         from ascend_lsp.cli.describe import run
+    elif arguments.command == "generate":
+        from ascend_lsp.cli.generate import run
     elif arguments.command == "rule":
         from ascend_lsp.cli.rule import run
     else:

@@ -48,6 +48,8 @@ def overrides_from(arguments: argparse.Namespace) -> Overrides:
 
     given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _SETTINGS}
     values: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    if getattr(arguments, "template_dir", None):
+        values["template-dir"] = arguments.template_dir
     if arguments.limits:
         pairs = (limit.partition("=") for limit in arguments.limits)
         values["limits"] = {name: int(number) if number.isdecimal() else number for name, _, number in pairs}

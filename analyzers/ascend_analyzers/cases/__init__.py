@@ -1,0 +1,1 @@
+"""Test cases kept in CSV files: readers, rules and generators."""

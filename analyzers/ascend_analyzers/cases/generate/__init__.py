@@ -1,0 +1,1 @@
+"""Generators of test files. They plan files and edits; a face writes them."""

@@ -1,0 +1,94 @@
+"""Where an operator's test files lie, and which definition a test file belongs to."""
+
+from __future__ import annotations
+
+import enum
+import os
+
+from ascend_analyzers.core.project import Project, walk
+from ascend_analyzers.opdef.kind import subjects_in
+from ascend_analyzers.opdef.reader import is_named_like_definition
+from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_analyzers.opdef.tables import Table
+from ascend_analyzers.operator.layout import Layout, definitions_in, letters_of, snake_case
+
+HOST_TESTS = ("tests", "ut", "op_host")
+SYSTEM_TESTS = ("tests", "st")
+# In the order of preference when no SoC is chosen.
+ARCH_FOLDERS = {"ascend950": "arch35", "ascend910_95": "arch35", "ascend910b": "arch22", "ascend910_93": "arch22"}
+
+_HOST_MARK = os.sep + os.path.join(*HOST_TESTS, "")
+_TESTS_MARK = os.sep + os.path.join("tests", "")
+
+
+class Stage(enum.Enum):
+    """The host function that a unit test calls. The value ends the names of its files."""
+
+    TILING = "tiling"
+    SHAPE = "shape_infershape"
+    DTYPE = "dtype_infershape"
+
+
+def stage_of(path: str) -> Stage:
+    name = os.path.splitext(os.path.basename(path))[0]
+    if not name.endswith("_infershape"):
+        return Stage.TILING
+    return Stage.DTYPE if name.endswith(("dtype_infershape", "datatype_infershape")) else Stage.SHAPE
+
+
+def host_tests_folder(path: str) -> str | None:
+    before, mark, _ = path.rpartition(_HOST_MARK)
+    return before + mark.removesuffix(os.sep) if mark else None
+
+
+def is_param_header(path: str) -> bool:
+    return path.endswith("param.h") and _HOST_MARK in path
+
+
+def is_driver(path: str) -> bool:
+    return path.endswith(".cpp") and _HOST_MARK in path and os.path.basename(path).startswith("test_")
+
+
+def files_in_tests(project: Project, tests: str) -> list[str]:
+    """The files of a `tests` folder that upstream's builds can take cases from."""
+    folders = (os.path.join(tests, *parts[1:]) for parts in (HOST_TESTS, SYSTEM_TESTS))
+    return [path for folder in folders for path in walk(project.files, folder)]
+
+
+def files_testing(project: Project, definition: str) -> list[str]:
+    return files_in_tests(project, Layout.of(definition).path("tests"))
+
+
+def file_stem(project: Project, subject: Subject) -> str:
+    """What test files call an operator: its folder's name, unless others share the folder."""
+    layout = Layout.of(subject.operator.path)
+    alone = layout.is_standard and layout.root and len(definitions_in(project, layout.root)) == 1
+    is_plain = layout.key.isascii() and layout.key.replace("_", "").isalnum()
+    if alone and is_plain and len(subject.definitions.operators) == 1:
+        return layout.key
+    return snake_case(subject.operator.name.text)
+
+
+def tested_operator(project: Project, path: str) -> Subject | None:
+    root, mark, _ = path.rpartition(_TESTS_MARK)
+    if not mark:
+        return None
+    variant = os.path.join(root, "op_host", os.path.basename(os.path.dirname(path)))
+    paths = _named_definitions(project, variant) or definitions_in(project, root) or _named_definitions(project, root)
+    subjects = [subject for found in paths if project.try_read(found) for subject in subjects_in(project, found)]
+    if len(subjects) == 1:
+        return subjects[0]
+    named = [s for s in subjects if letters_of(s.operator.name.text) in letters_of(os.path.basename(path))]
+    return max(named, key=lambda subject: len(subject.operator.name.text), default=None)
+
+
+def _named_definitions(project: Project, folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in project.listing(folder).files if is_named_like_definition(name)]
+
+
+def tables_for(subject: Subject, path: str) -> list[Table]:
+    """The tables that a test file may be run against; none unless all of them are known."""
+    folder = os.path.basename(os.path.dirname(path))
+    own = [table for table in subject.tables if any(ARCH_FOLDERS.get(soc) == folder for soc in table.socs)]
+    tables = own or subject.tables
+    return tables if all(table.trusted for table in tables) and not subject.definitions.findings else []

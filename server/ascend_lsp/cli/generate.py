@@ -1,0 +1,120 @@
+"""`ascend-lsp generate`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+
+from ascend_analyzers.analysis import Analysis, Checked
+from ascend_analyzers.cases.generate.plan import Plan, plan_for
+from ascend_analyzers.cases.generate.target import Target
+from ascend_analyzers.core.commands import CommandError
+from ascend_analyzers.core.findings import Edit, apply_edits
+from ascend_analyzers.core.source import Source
+from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_analyzers.operator.owners import owners_of
+from ascend_lsp.cli.inputs import collect_inputs, nothing_recognised, report_skipped
+from ascend_lsp.cli.options import overrides_from
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path, harmless
+
+
+def run(arguments: argparse.Namespace) -> int:
+    analysis, outcome = Analysis(overrides_from(arguments)), Checked()
+    definitions: dict[str, None] = {}
+    for item in collect_inputs(analysis, arguments.paths, outcome):
+        checked = analysis.check_definitions(item.path, named=item.named)
+        outcome.add(checked)
+        owners = owners_of(analysis.project(item.path), item.path) if item.named and not checked.subjects else []
+        definitions |= dict.fromkeys(checked.subjects or owners)
+    report_skipped(outcome)
+    if not definitions:
+        raise nothing_recognised(analysis, arguments.paths)
+    failed = outcome.incomplete
+    said: set[str] = set()
+    for path in definitions:
+        subjects = analysis.operators(path)
+        if not subjects:
+            complain("error", f"{display_path(path)}: no operator can be read from it; `check` says why")
+            failed = True
+        for subject in subjects:
+            try:
+                notes = _generate(analysis, subject, arguments)
+            except CommandError as error:
+                complain("error", f"{display_path(path)}: {error}")
+                failed = True
+                continue
+            for note in (note for note in notes if note not in said or len(definitions) == 1):
+                complain("warning", f"{subject.operator.name.text}: {note}")
+            said.update(note for note in notes if note.startswith("this repository"))
+    return ExitCode.COULD_NOT_RUN if failed else ExitCode.PASSED
+
+
+def _generate(analysis: Analysis, subject: Subject, arguments: argparse.Namespace) -> list[str]:
+    project = analysis.project(subject.operator.path)
+    target = Target.of(project, subject, project.settings.soc)
+    if not project.settings.soc and len(subject.operator.configs) > 1 and arguments.kind != "param-h":
+        complain("info", f"{subject.operator.name.text}: using the rows of {target.soc}; --soc chooses another SoC")
+    plan = plan_for(target, arguments.kind)
+    if not (plan.creates or plan.extensions or plan.kept):
+        raise CommandError("; ".join(plan.notes))
+    _carry_out(analysis, plan, dry_run=arguments.dry_run, extend=arguments.extend)
+    return plan.notes
+
+
+def _carry_out(analysis: Analysis, plan: Plan, *, dry_run: bool, extend: bool) -> None:
+    try:
+        for path, text in plan.creates.items():
+            if not dry_run:
+                _create(path, text)
+            _say("would create" if dry_run else "created", path)
+            # One file is shown as it would be; a dozen would bury the list.
+            if dry_run and len(plan.creates) == 1:
+                print("\n".join(map(harmless, text.splitlines())))
+        for path, edits, summary in plan.extensions:
+            if not extend:
+                _say("kept", path, f"--extend adds {summary}")
+                continue
+            if not dry_run:
+                _extend(analysis.source(path), edits)
+            _say("would extend" if dry_run else "extended", path, summary)
+    except (OSError, UnicodeError) as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise CannotRun(f"cannot write {display_path(path)}: {getattr(error, 'strerror', None) or error}") from error
+    for path in plan.kept:
+        _say("kept", path)
+    if not dry_run:
+        analysis.files.refresh()
+
+
+def _say(verb: str, path: str, detail: str = "") -> None:
+    print(harmless(f"{verb} {display_path(path)}" + (f" ({detail})" if detail else "")))
+
+
+def _create(path: str, text: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "xb") as file:
+        try:
+            file.write(text.encode())
+            file.flush()
+        except OSError:
+            os.unlink(path)
+            raise
+
+
+def _extend(source: Source, edits: Sequence[Edit]) -> None:
+    """Atomically, and in the file's own encoding."""
+    text = ("\ufeff" if source.has_bom else "") + apply_edits(source.data, edits).decode()
+    data, path = text.encode(source.encoding), os.path.realpath(source.path)
+    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".ascend-lsp-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+        shutil.copymode(path, temporary)
+        os.replace(temporary, path)
+    except BaseException:
+        os.unlink(temporary)
+        raise
