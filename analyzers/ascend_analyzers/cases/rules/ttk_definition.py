@@ -85,7 +85,8 @@ def ttk_unknown_attribute(cases: TtkCases) -> Iterator[Report]:
     """
     if cases.subject is None or not cases.declared:
         return
-    known = [member.name.text for member in (*cases.subject.operator.attributes, *cases.declared[Direction.INPUT])]
+    known = [attribute.name.text for attribute in cases.subject.operator.attributes]
+    known += [tensor.name.text for tensor in cases.declared[Direction.INPUT]]
     unknown: dict[str, list[tuple[Row, dict[object, object]]]] = {}
     for row, given in cases.attributes:
         for key in given:
