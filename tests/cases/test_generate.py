@@ -121,9 +121,23 @@ def test_extending_a_ttk_file_with_a_short_row(tree):
     assert found(foo) == []
 
 
-@pytest.mark.parametrize("text", ["caseName,m\na,1\n", "case_name,x_dtype\na\n", ""])
+@pytest.mark.parametrize("text", ["caseName,m\na,1\n", "case_name,x_dtype\na\n"])
 def test_a_file_that_is_not_understood_is_kept(tree, text):
     foo = tree(operator())
     foo.write(TILING, text)
     assert "cannot be extended" in generate(foo, "tiling-csv").message
     assert Path(foo.path(TILING)).read_text() == text
+
+
+def test_an_empty_file_is_filled(tree):
+    foo = tree(operator())
+    foo.write(TILING, "")
+    assert "added 2 rows" in generate(foo, "tiling-csv").message
+    assert len(rows(foo, TILING)) == 2
+
+
+def test_an_operator_without_tensors_gets_one_case(tree):
+    foo = tree(operator(definition='this->Attr("n").Int(); this->AICore().AddConfig("ascend910b");'))
+    generate(foo, "host-tests")
+    generate(foo, "ttk-csv")
+    assert [case["n"] for case in rows(foo, TILING)] == ["1"] and found(foo) == []

@@ -2,7 +2,11 @@ import csv
 import io
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from ascend_analyzers.cases.literals import outline
+from ascend_analyzers.cases.ttk import is_nested
 from tests.cases.fixtures import FOO, TTK, found, operator
 
 GOOD = {
@@ -90,3 +94,14 @@ def test_the_folder_chooses_the_soc(tree):
 def test_api_cases_are_checked_for_syntax_only(tree):
     foo = tree(operator({"foo/tests/st/cases.csv": "api_name,attributes\naclnnFoo,{'a': 1}\naclnnFoo,{'a'"}))
     assert found(foo) == ["hint[ttk-file-name] api_name", "error[ttk-syntax] {'a'"]
+
+
+SHAPE = st.lists(st.integers(-3, 1000), max_size=4).map(tuple)
+
+
+@given(st.lists(st.none() | SHAPE | st.lists(SHAPE, min_size=1, max_size=3).map(tuple), max_size=4).map(tuple))
+def test_an_outline_keeps_what_the_rules_look_at(shapes):
+    def traits(entries):
+        return [(entry is None, entry == (), is_nested(entry), "-" in repr(entry)) for entry in entries]
+
+    assert traits(outline(repr(shapes))) == traits(shapes)

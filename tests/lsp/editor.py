@@ -178,7 +178,7 @@ class Editor:
         return list(latest)
 
     def quick_fixes(self, path, range_, diagnostics=()):
-        context = types.CodeActionContext(list(diagnostics))
+        context = types.CodeActionContext(list(diagnostics), only=["quickfix"])
         parameters = types.CodeActionParams(self.document(path), range_, context)
         return list(self.request(types.TEXT_DOCUMENT_CODE_ACTION, parameters))
 

@@ -1,3 +1,4 @@
+import ast
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,12 @@ def applied(editor):
 
 def sources(editor, path):
     parameters = types.CodeActionParams(editor.document(path), START, types.CodeActionContext([], only=["source"]))
-    return {action.title: action.command for action in editor.request(types.TEXT_DOCUMENT_CODE_ACTION, parameters)}
+    actions = editor.request(types.TEXT_DOCUMENT_CODE_ACTION, parameters)
+    # lsprotocol's client takes a code action that has a command for a bare command, and turns the field into text.
+    return {
+        a.title: types.Command(**ast.literal_eval(a.command)) if isinstance(a.command, str) else a.command
+        for a in actions
+    }
 
 
 def execute(editor, command):
@@ -60,7 +66,7 @@ def test_an_open_csv_is_extended_and_the_lens_follows(editor, tree, applied):
 
     assert lens().title == "CSV tests cover 1 of 2 dtype rows on ascend910b; untested: 2"
     assert "| 2   | BF16 | FLOAT | BF16 |" in execute(editor, lens())["markdown"]
-    execute(editor, sources(editor, path)["Add 12 columns and 1 row to test_foo_tiling.csv"])
+    execute(editor, sources(editor, path)["Add 12 columns and 1 row to test_foo_tiling.csv for ascend910b"])
     editor.apply(applied.pop())
     assert editor.content(sheet).split("\n")[1] == "a,SUCCESS,FLOAT,中😀" + "," * 12
     assert lens().title == "CSV tests cover 2 of 2 dtype rows on ascend910b"

@@ -15,18 +15,26 @@ class NoValue(enum.Enum):
     INVALID = enum.auto()
 
 
-_DIGITS = re.compile(r"""(?<![\w'"])[1-9]\d*|(?<=\.)\d+""")
-_ONES = str.maketrans("23456789", "11111111")
-_NUMBER = re.compile(r"1[01]+")
-_MORE_DIMS = re.compile(r"1, ?1(?:, ?1)+")
+def _flat_tuple(item: str) -> re.Pattern[str]:
+    return re.compile(rf"\((?:{item}, ?)+(?:{item})?\)|\[{item}(?:, ?{item})*\]", re.ASCII)
+
+
+_WHOLE = r"(?:0|[1-9]\d*)"
+# Valid text, and a shorter text that the rules cannot tell from it.
+_SIMPLIFICATIONS = (
+    (_flat_tuple(_WHOLE), "(1,)"),
+    (re.compile(rf"(?<=[(\[ ,])-?{_WHOLE}(?:\.\d*(?:e[-+]?\d+)?|e[-+]?\d+)(?=[,)\]}}])", re.ASCII), "0.5"),
+    (re.compile(r"(?<=: )-?[1-9]\d*(?=[,}])|(?<=[(\[ ][-])[1-9]\d*(?=[,)\]])", re.ASCII), "1"),
+    (re.compile(r"\((?:\(1,\), ?)+\(1,\)\)(?=,)"), "((1,),)"),
+)
 
 
 @lru_cache(maxsize=4096)
 def outline(text: str) -> object:
-    """A cell's value with other numbers of the same sign. Few cells differ in more, so few need parsing."""
-    if "'" in text or '"' in text:
-        return literal(_DIGITS.sub("1", text))
-    return literal(_MORE_DIMS.sub("1,1", _NUMBER.sub("1", text.translate(_ONES))))
+    """A cell's nesting, keys and negative dims, but not its numbers. Few cells differ in more, so few are parsed."""
+    for pattern, simpler in _SIMPLIFICATIONS:
+        text = pattern.sub(simpler, text)
+    return literal(text)
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 
 from ascend_analyzers.analysis import Analysis, Checked
-from ascend_analyzers.cases.generate.plan import Plan, plan_for
+from ascend_analyzers.cases.generate.plan import NO_LOADER, Plan, plan_for
 from ascend_analyzers.cases.generate.target import Target
 from ascend_analyzers.core.commands import CommandError
 from ascend_analyzers.core.findings import Edit, apply_edits
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not definitions:
         raise nothing_recognised(analysis, arguments.paths)
     failed = outcome.incomplete
-    said: set[str] = set()
+    lacks_loader = False
     for path in definitions:
         subjects = analysis.operators(path)
         if not subjects:
@@ -46,9 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
                 complain("error", f"{display_path(path)}: {error}")
                 failed = True
                 continue
-            for note in (note for note in notes if note not in said or len(definitions) == 1):
+            for note in (note for note in notes if note != NO_LOADER):
                 complain("warning", f"{subject.operator.name.text}: {note}")
-            said.update(note for note in notes if note.startswith("this repository"))
+            lacks_loader |= NO_LOADER in notes
+    if lacks_loader:
+        complain("warning", NO_LOADER)
     return ExitCode.COULD_NOT_RUN if failed else ExitCode.PASSED
 
 

@@ -49,7 +49,7 @@ def _title(target: Target, kind: str) -> str | None:
     title = f"Generate {KINDS[kind]}"
     if kind == "param-h":
         return None if exists(target, header_path(target)) else title
-    if not target.table.row_count:
+    if target.table.tensors and not target.table.row_count:
         return None
     if kind == "host-tests":
         sheets = [csv_path(target, stage) for stage in Stage]

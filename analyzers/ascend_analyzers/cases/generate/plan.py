@@ -13,6 +13,9 @@ from ascend_analyzers.cases.generate.templates import render
 from ascend_analyzers.cases.places import HOST_TESTS, Stage
 from ascend_analyzers.cases.sheet import Family, read_sheet
 from ascend_analyzers.core.commands import CommandError
+from ascend_analyzers.core.findings import Edit
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.core.source import Span
 from ascend_analyzers.operator.layout import find_above
 
 # Each kind, and what it makes.
@@ -26,6 +29,10 @@ KINDS = {
 }
 STAGES = {"tiling-csv": Stage.TILING, "infershape-csv": Stage.SHAPE, "inferdtype-csv": Stage.DTYPE}
 _LOADER = ("tests", "ut", "framework_normal", "common", "op_host_csv_case_loader.h")
+NO_LOADER = (
+    f"this repository lacks the CSV loader ({'/'.join(_LOADER)} of ops-transformer), "
+    "so host tests that read CSVs will not compile here"
+)
 # Endings that upstream also uses for the same file.
 _OTHER_NAMES = {
     "_shape_infershape.csv": "_infershape.csv",
@@ -46,6 +53,12 @@ class Plan:
 def exists(target: Target, path: str) -> bool:
     """An unsaved buffer counts, and so does a broken link."""
     return target.project.files.exists(path) or os.path.lexists(path)
+
+
+def _is_empty(target: Target, path: str) -> bool:
+    """Neovim leaves an empty file behind when a generated buffer is not saved."""
+    source = target.project.try_read(path)
+    return source is not None and not source.data
 
 
 def header_path(target: Target) -> str:
@@ -71,10 +84,7 @@ def plan_for(target: Target, kind: str) -> Plan:
         _csv(target, plan, STAGES.get(kind))
     folder = os.path.dirname(target.operator.path)
     if kind != "ttk-csv" and not find_above(target.project, folder, *_LOADER):
-        plan.notes.append(
-            f"this repository lacks the CSV loader ({'/'.join(_LOADER)} of ops-transformer), "
-            "so host tests that read CSVs will not compile here"
-        )
+        plan.notes.append(NO_LOADER)
     plan.notes = list(dict.fromkeys(plan.notes))
     return plan
 
@@ -91,6 +101,10 @@ def _csv(target: Target, plan: Plan, stage: Stage | None) -> bool:
         else:
             plan.notes.append(f"{name} is not written, because no row is left")
         return bool(starters.cases)
+    if _is_empty(target, path) and starters.cases:
+        filling = Edit(Span(path, 0, 0), new_sheet(family, starters))
+        plan.extensions.append(Extension(path, [filling], counted(len(starters.cases), "row")))
+        return True
     try:
         if sheet is None or sheet.family is not family:
             raise CommandError("it is in another format")
@@ -109,6 +123,8 @@ def _csv(target: Target, plan: Plan, stage: Stage | None) -> bool:
 def _from_template(target: Target, plan: Plan, path: str, template: str) -> None:
     if exists(target, path):
         plan.kept.append(path)
+        if _is_empty(target, path) and not path.endswith("CMakeLists.txt"):
+            plan.notes.append(f"{os.path.basename(path)} is empty; delete it to have it generated")
     else:
         header = os.path.relpath(header_path(target), os.path.dirname(path)).replace(os.sep, "/")
         plan.creates[path] = render(target.project, template, placeholders(target, header))

@@ -76,6 +76,8 @@ def _rows(
 ) -> dict[int, list[_Value]]:
     """The rows of the table whose dtypes and formats can be written."""
     table, limit = target.table, target.project.settings.limits.expanded_rows
+    if not table.tensors:
+        return {0: []}
     if not table.row_count:
         raise CommandError(f"`{target.operator.name.text}` has no dtype rows to start from: {rows_summary(table)}")
     if table.row_count > limit:
