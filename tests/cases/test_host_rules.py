@@ -105,6 +105,8 @@ def test_bad_cells(tree, cells, finding, mended):
         (f"{HEAD}\n{ROW},\n", "csv-cell-count", True),
         (f"{HEAD},fast\n{ROW}\n", "csv-cell-count", True),
         (f"{HEAD}\n{ROW}\n{ROW}\n", "csv-case-name", True),
+        (f"# Title\n{HEAD}\n{ROW}\n", "csv-case-name", True),
+        (f"\n{HEAD}\n{ROW}\n", "csv-case-name", True),
         (f"{HEAD}\r\n{ROW}\r\n", "csv-line-endings", True),
         (f"\ufeff{HEAD}\n{ROW}\n", "csv-encoding", False),
         (f"{HEAD}\n{ROW}\n".encode("utf-16"), "csv-encoding", False),

@@ -16,6 +16,9 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Source, Span
 
 BOM = "\ufeff".encode()
+# A host header below a title or a licence, which the loader takes for the header.
+LATE_HEADER = re.compile(rb"\n(case_name),expectResult\b")
+_MOST_BYTES_ABOVE_HEADER = 4096
 _FIELD = rb'(?:"[^"]*(?:""[^"]*)*"?)?[^,\r\n]*'
 _QUOTED_CELL = re.compile(_FIELD)
 _PLAIN_CELL = re.compile(rb"[^,]*")
@@ -107,10 +110,11 @@ def read_sheet(project: Project, path: str) -> Sheet | None:
         return None
     start = len(BOM) if source.data.startswith(BOM) else 0
     # Loosely, so that a file which a spreadsheet saved with other separators is still recognised, and reported.
-    names = set(re.split(rb'[,;\s"]+', source.data[start:].partition(b"\n")[0]))
-    if b"case_name" in names and host_tests_folder(path) and not _has_own_parser(project, path):
+    names = set(re.split(rb'[,;\s"]+', source.data[start:].lstrip(b"\r\n").partition(b"\n")[0]))
+    is_host = b"case_name" in names or LATE_HEADER.search(source.data, 0, _MOST_BYTES_ABOVE_HEADER)
+    if is_host and host_tests_folder(path) and not _has_own_parser(project, path):
         header, *rows = _plain_rows(source.data, start)
-        if not header.cells[-1] and source.data[header.end : header.end + 1] != b"\r":
+        if len(header.cells) > 1 and not header.cells[-1] and source.data[header.end : header.end + 1] != b"\r":
             header.cells.pop()
         return Sheet(source, Family.HOST, header, rows)
     if b"api_name" in names or {b"op_name", b"input_shapes"} <= names:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ascend_analyzers.cases.host import HostCases
 from ascend_analyzers.cases.naming import unique
 from ascend_analyzers.cases.rules.sets import HOST_RULES
-from ascend_analyzers.cases.sheet import BOM, replacements
+from ascend_analyzers.cases.sheet import BOM, LATE_HEADER, replacements
 from ascend_analyzers.cases.vocabulary import ANNOTATION, CASE_NAME
 from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
 from ascend_analyzers.core.names import counted
@@ -44,7 +44,7 @@ def csv_line_endings(cases: HostCases) -> Iterator[Report]:
     Save the file with LF. A last column `case_annotation`, which nothing reads, makes CRLF harmless.
     """
     sheet = cases.sheet
-    data, last = sheet.source.data, sheet.header.cells[-1]
+    data, last = sheet.source.data, sheet.header.cells[-1] if CASE_NAME in sheet.columns else ""
     if b"\r" in data[: sheet.header.end]:
         yield Report(sheet.span(sheet.header, 0), "lines end in CR alone, so the loader sees one line; save with LF")
         return
@@ -124,7 +124,11 @@ def csv_case_name(cases: HostCases) -> Iterator[Report]:
     GoogleTest then aborts the whole test binary as it starts.
     """
     sheet = cases.sheet
-    if CASE_NAME not in sheet.columns:
+    if CASE_NAME not in sheet.columns and (late := LATE_HEADER.search(sheet.source.data)):
+        above = Span(sheet.path, sheet.header.start, late.start(1))
+        fix = Fix("Remove the lines above the header", (Edit(above, ""),))
+        yield Report(above, "the loader takes line 1 for the header, so no case has a name", fixes=[fix])
+    elif CASE_NAME not in sheet.columns:
         message = f"the loader finds no column `{CASE_NAME}`: it splits on commas only, and keeps quotes and blanks"
         yield Report(sheet.line(sheet.header), message)
     taken = {sheet.text(row, CASE_NAME) for row in cases.rows}
