@@ -5,7 +5,7 @@ import pytest
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from tests.cases.fixtures import DEF, HEADER, TILING, TTK, operator
+from tests.cases.fixtures import DEF, HEADER, TILING, TTK, generate, operator
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -98,3 +98,14 @@ def test_a_cell_knows_its_tensor(editor, tree, name, text, column, first):
     item = editor.completions(*foo.cursor)[0]
     assert (item.label, item.detail) == (first, "in the definition")
     assert editor.text_in(foo.cursor[0], item.text_edit.range) == first[0]
+
+
+def test_a_new_attribute_is_flagged_until_the_header_reads_it(editor, tree):
+    foo = tree(operator())
+    generate(foo, "param-h")
+    path = editor.open(foo.path(DEF))
+    editor.replace(path, "this->AICore()", 'this->Attr("mode").AttrType(OPTIONAL).Int(0); this->AICore()')
+    [diagnostic] = editor.diagnostics(path, "csv-stale-header")
+    assert editor.text_in(path, diagnostic.range) == '"mode"'
+    editor.replace(editor.open(foo.path(HEADER)), "this->axis =", 'ReadMap(row, "mode"); this->axis =')
+    editor.diagnostics(path)

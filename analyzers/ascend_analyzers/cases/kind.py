@@ -43,6 +43,9 @@ class CasesKind(FileKind):
     def subjects_of(self, project: Project, path: str) -> Sequence[str]:
         is_own = self.may_be_subject(path)
         paths = [path] if is_own else files_testing(project, path) if _defines(project, path) else []
+        if not is_own and project.files.buffer(path):
+            # Only a header's findings show in a definition, so typing there need not wait for its CSVs.
+            paths = list(filter(is_param_header, paths))
         return [found for found in paths if self.is_subject(project, found)]
 
     def subjects_in_tests(self, project: Project, folder: str) -> Sequence[str]:
