@@ -37,6 +37,16 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     add_settings_options(parser)
 
 
+def add_generate_options(parser: argparse.ArgumentParser) -> None:
+    kinds = ("tiling-csv", "infershape-csv", "inferdtype-csv", "param-h", "host-tests", "ttk-csv")
+    parser.add_argument("kind", choices=kinds, metavar="KIND", help=", ".join(kinds))
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a definition, or a folder of operators")
+    parser.add_argument("--dry-run", action="store_true", help="say what would be written, and write nothing")
+    parser.add_argument("--extend", action="store_true", help="add missing columns and rows to existing CSVs")
+    parser.add_argument("--template-dir", metavar="DIR", help="templates here replace the built-in ones")
+    add_settings_options(parser)
+
+
 def add_shards_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("root", nargs="?", default=".", metavar="ROOT", help="the repository (default: this one)")
     parser.add_argument("--shards", type=_worker_count, metavar="N", help="the shard count that CI gives the planner")
@@ -62,6 +72,8 @@ def overrides_from(arguments: argparse.Namespace) -> Overrides:
 
     given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _SETTINGS}
     values: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    if getattr(arguments, "template_dir", None):
+        values["template-dir"] = arguments.template_dir
     if arguments.limits:
         pairs = (limit.partition("=") for limit in arguments.limits)
         values["limits"] = {name: int(number) if number.isdecimal() else number for name, _, number in pairs}
