@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from ascend_analyzers.ascir.kind import AscirKind
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
 from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
@@ -27,7 +28,7 @@ from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 
 Answer = TypeVar("Answer")
 
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind())
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), AscirKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
@@ -73,6 +74,8 @@ class Checked:
 
 
 def rules() -> list[Rule]:
+    import ascend_analyzers.ascir.rules  # noqa: F401 (otherwise loaded only once a dump is met)
+
     return sorted(REGISTRY.values(), key=lambda rule: rule.id)
 
 
@@ -116,7 +119,10 @@ class Analysis:
 
     def source(self, path: str) -> Source:
         """The text that spans refer to; empty if the file is gone or cannot be read."""
-        return self.files.buffer(path) or self.project(path).try_read(path) or Source(path, b"")
+        limits = self.project(path).settings.limits
+        with suppress(Unreadable, LimitExceeded):
+            return self.files.buffer(path) or self.files.read(path, max(limits.file_size, limits.dump_size))
+        return Source(path, b"")
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""

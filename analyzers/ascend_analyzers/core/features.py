@@ -25,6 +25,10 @@ class SymbolKind(enum.Enum):
     TENSOR = enum.auto()
     ATTRIBUTE = enum.auto()
     SOC = enum.auto()
+    GRAPH = enum.auto()
+    SIZE = enum.auto()
+    AXIS = enum.auto()
+    NODE = enum.auto()
 
 
 @dataclass(frozen=True)

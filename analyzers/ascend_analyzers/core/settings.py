@@ -15,6 +15,7 @@ from ascend_analyzers.core.names import did_you_mean, nearest, quoted
 from ascend_analyzers.core.source import Span
 
 _MACRO_HEAD = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", re.ASCII)
+ASCIR_ARCHITECTURES: tuple[int, ...] = (2201, 3510, 5102)
 
 
 class SettingsError(Exception):
@@ -35,8 +36,18 @@ class SocSettings:
 
 
 @dataclass(frozen=True)
+class AscirSettings:
+    """What an AscIR dump does not say: its target, and values to try for its size symbols."""
+
+    arch: int | None = None
+    ub_size: int | None = None
+    sizes: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Settings:
     soc: str | None = None
+    ascir: AscirSettings = field(default_factory=AscirSettings)
     defines: Mapping[str, str] = field(default_factory=dict)
     include_dirs: tuple[str, ...] = ()
     extra_socs: Mapping[str, SocSettings] = field(default_factory=dict)
@@ -50,6 +61,7 @@ class Settings:
         """These settings overlaid with raw values. Tables merge by key; relative paths start at `folder`."""
         readers: dict[str, Callable[[Any, str], Any]] = {
             "soc": lambda value, key: _text(value, key) or None,
+            "ascir": lambda value, key: _ascir(self.ascir, value, key),
             "defines": lambda value, key: {**self.defines, **_defines(value, key)},
             "include-dirs": lambda value, key: _paths(value, key, folder),
             "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
@@ -147,6 +159,21 @@ def _socs(known: Mapping[str, SocSettings], value: object, key: str) -> dict[str
     for name, facts in tables.items():
         socs[name] = replace(socs.get(name, SocSettings()), **_read_table(facts, f"{key}.{name}", readers))
     return socs
+
+
+def _ascir(known: AscirSettings, value: object, key: str) -> AscirSettings:
+    def arch(given: object, key: str) -> int | None:
+        if str(given) not in ("", *map(str, ASCIR_ARCHITECTURES)):
+            raise _wrong(key, "2201, 3510 or 5102", given)
+        return int(str(given)) if given else None
+
+    def sizes(given: object, key: str) -> dict[str, int]:
+        if not isinstance(given, Mapping) and given != []:
+            raise _wrong(key, "a table of names and numbers", given)
+        pairs = given.items() if isinstance(given, Mapping) else ()
+        return {**known.sizes, **{name: _positive(size, f"{key}.{name}") for name, size in pairs}}
+
+    return replace(known, **_read_table(value, key, {"arch": arch, "ub-size": _positive, "sizes": sizes}))
 
 
 def _positive(value: object, key: str) -> int:

@@ -6,9 +6,11 @@ import argparse
 import sys
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ascend_analyzers.analysis import Analysis, Checked
+from ascend_analyzers.ascir.kind import AscirKind
+from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.findings import Severity, merged
 from ascend_analyzers.core.rules import INTERNAL_ERROR, LIMIT_EXCEEDED, SYNTAX_ERROR, UNRESOLVED
 from ascend_analyzers.hardware.socs import same_soc
@@ -26,6 +28,9 @@ from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, rep
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.terminal import ExitCode, Paint, aligned, complain, display_path, harmless, print_json
 
+if TYPE_CHECKING:
+    from ascend_lsp.cli.describe_graphs import DescribedGraph
+
 # The findings that say why a description may be incomplete.
 _ABOUT_READING = {rule.id for rule in (SYNTAX_ERROR, LIMIT_EXCEEDED, UNRESOLVED, INTERNAL_ERROR)}
 
@@ -34,24 +39,29 @@ class _Described(NamedTuple):
     checked: Checked
     # By path: JSON objects, or blocks of text.
     files: dict[str, list[object]]
+    graphs: list[DescribedGraph]
 
 
 def run(arguments: argparse.Namespace) -> int:
     analysis, outcome = Analysis(overrides_from(arguments)), Checked()
     inputs = collect_inputs(analysis, arguments.paths, outcome)
     files: dict[str, list[object]] = {}
+    graphs: list[DescribedGraph] = []
     work = partial(_describe, as_json=arguments.format == "json", only_soc=arguments.soc)
     for described in run_all(analysis, work, inputs, None):
         outcome.add(described.checked)
         files |= described.files
+        graphs += described.graphs
     report_skipped(outcome)
     if not outcome.subjects:
         raise nothing_recognised(analysis, arguments.paths)
     if arguments.format == "json":
-        print_json({"files": files, "graphs": []})
-    elif blocks := [str(block) for operators in files.values() for block in operators]:
+        print_json({"files": files, "graphs": [graph.body for graph in graphs]})
+    elif blocks := [str(block) for operators in files.values() for block in operators] + _graph_blocks(graphs):
         print("\n\n".join(blocks))
     sys.stdout.flush()
+    for name in sorted({name for name, _ in arguments.size or ()} - {name for g in graphs for name in g.symbols}):
+        complain("warning", f"--size {name}: no graph has this size symbol")
     sources = cache(analysis.source)
     for finding in merged(outcome.findings):
         line, column = sources(finding.span.path).position(finding.span.start)
@@ -62,7 +72,31 @@ def run(arguments: argparse.Namespace) -> int:
     return ExitCode.FINDINGS if any(f.severity is Severity.ERROR for f in outcome.findings) else ExitCode.PASSED
 
 
+def _graph_blocks(graphs: list[DescribedGraph]) -> list[str]:
+    if not graphs:
+        return []
+    from ascend_lsp.cli.describe_graphs import comparisons
+
+    return [*(str(graph.body) for graph in graphs), *comparisons(graphs)]
+
+
+def _describe_dump(analysis: Analysis, item: Input, *, as_json: bool) -> _Described | None:
+    project, kind, checked = analysis.project(item.path), AscirKind(), Checked()
+    try:
+        if not ((item.named or kind.may_be_subject(item.path)) and kind.is_subject(project, item.path)):
+            return None
+    except Unreadable as error:
+        checked.skip(item.path, error)
+        return _Described(checked, {}, [])
+    from ascend_lsp.cli.describe_graphs import describe_dump
+
+    graphs, faults = describe_dump(project, item.path, as_json=as_json)
+    return _Described(Checked([item.path], faults), {}, graphs)
+
+
 def _describe(analysis: Analysis, item: Input, *, as_json: bool, only_soc: str | None) -> _Described:
+    if dump := _describe_dump(analysis, item, as_json=as_json):
+        return dump
     checked = analysis.check_definitions(item.path, named=item.named)
     checked.findings = [finding for finding in checked.findings if finding.rule in _ABOUT_READING]
     files: dict[str, list[object]] = {}
@@ -73,7 +107,7 @@ def _describe(analysis: Analysis, item: Input, *, as_json: bool, only_soc: str |
                 export_operator(subject) if as_json else "\n".join(_lines(subject, analysis, only_soc))
                 for subject in operators
             ]
-    return _Described(checked, files)
+    return _Described(checked, files, [])
 
 
 def _lines(subject: Subject, analysis: Analysis, only_soc: str | None) -> Iterator[str]:

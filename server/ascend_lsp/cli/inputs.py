@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ascend_analyzers.analysis import Analysis, Checked, Overrides
+from ascend_analyzers.ascir.detect import text_twin
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_lsp.cli.terminal import CannotRun, complain, display_path
@@ -66,11 +67,13 @@ def nothing_recognised(analysis: Analysis, paths: Sequence[str]) -> CannotRun:
 def _why_unrecognised(analysis: Analysis, path: str) -> str:
     if os.path.isdir(path):
         return "no operator definition below it"
+    if twin := text_twin(analysis.project(path), path):
+        return f"it has no axis table; use {display_path(twin)}"
     try:
         source = analysis.project(path).read(path)
     except (Unreadable, LimitExceeded) as error:
         return str(error)
-    return "not an operator definition, nor part of one" if source.data.strip() else "the file is empty"
+    return "not an operator definition, part of one, or an AscIR dump" if source.data.strip() else "the file is empty"
 
 
 def run_all(

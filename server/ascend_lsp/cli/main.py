@@ -31,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add_check_options(commands.add_parser("check", help="report findings in files and folders"))
 
-    describe = commands.add_parser("describe", help="print what definitions declare: dtype rows per SoC, attributes")
+    describe = commands.add_parser("describe", help="print a definition's dtype rows, or an AscIR dump's tiling")
     describe.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
     describe.add_argument("--format", choices=("text", "json"), default="text")
     add_settings_options(describe)

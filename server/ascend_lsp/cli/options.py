@@ -24,6 +24,9 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--extra-socs", action="append", metavar="NAME", help="accept another SoC name")
     group.add_argument("--extra-dtypes", action="append", metavar="DT_NAME", help="accept another dtype")
     group.add_argument("--extra-formats", action="append", metavar="FORMAT_NAME", help="accept another format")
+    group.add_argument("--arch", help="the architecture of AscIR dumps: 2201, 3510 or 5102")
+    group.add_argument("--ub-size", type=_positive_number, metavar="BYTES", help="the UB size for AscIR dumps")
+    group.add_argument("--size", action="append", type=_size, metavar="NAME=VALUE", help="give a size symbol a value")
     group.add_argument("--limits", action="append", metavar="NAME=N", help="change a limit, such as evaluator-steps")
     parser.add_argument("-v", "--verbose", action="store_true", help="log details of internal errors")
 
@@ -33,14 +36,23 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("full", "concise", "json"), default="full")
     parser.add_argument("--min-severity", choices=_SEVERITIES, help="the least severity to list (default: warning)")
     parser.add_argument("--fail-on", choices=_SEVERITIES, help="the least severity that fails (default: error)")
-    parser.add_argument("-j", "--jobs", type=_worker_count, metavar="N", help="worker processes (default: all cores)")
+    parser.add_argument(
+        "-j", "--jobs", type=_positive_number, metavar="N", help="worker processes (default: all cores)"
+    )
     add_settings_options(parser)
 
 
-def _worker_count(text: str) -> int:
+def _positive_number(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a positive whole number, not {text!r}")
     return int(text)
+
+
+def _size(text: str) -> tuple[str, int]:
+    name, equals, value = text.partition("=")
+    if not name.strip() or not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name.strip(), _positive_number(value.strip())
 
 
 def overrides_from(arguments: argparse.Namespace) -> Overrides:
@@ -48,6 +60,8 @@ def overrides_from(arguments: argparse.Namespace) -> Overrides:
 
     given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _SETTINGS}
     values: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    if arguments.arch or arguments.ub_size or arguments.size:
+        values["ascir"] = {"arch": arguments.arch, "ub-size": arguments.ub_size, "sizes": dict(arguments.size or ())}
     if arguments.limits:
         pairs = (limit.partition("=") for limit in arguments.limits)
         values["limits"] = {name: int(number) if number.isdecimal() else number for name, _, number in pairs}

@@ -35,6 +35,10 @@ _SYMBOL_KINDS = {
     SymbolKind.TENSOR: types.SymbolKind.Field,
     SymbolKind.ATTRIBUTE: types.SymbolKind.Property,
     SymbolKind.SOC: types.SymbolKind.Module,
+    SymbolKind.GRAPH: types.SymbolKind.Namespace,
+    SymbolKind.SIZE: types.SymbolKind.Constant,
+    SymbolKind.AXIS: types.SymbolKind.Variable,
+    SymbolKind.NODE: types.SymbolKind.Function,
 }
 _COMPLETION_KINDS = {
     CompletionKind.METHOD: types.CompletionItemKind.Method,

@@ -1,0 +1,80 @@
+"""Telling a dump from any other file, cheaply."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from ascend_analyzers.core.files import Inaccessible, Unreadable
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.project import Project, cached
+from ascend_analyzers.core.source import Source
+
+if TYPE_CHECKING:
+    from ascend_analyzers.ascir.model import Format
+
+_SUFFIXES = (".txt", ".py", ".pbtxt", ".prototxt", ".textproto")
+_NEVER = ("CMakeLists.txt", ".cpp", ".cc", ".c", ".h", ".hpp", ".json", ".csv", ".md", ".cmake", ".ini", ".toml")
+_HEAD = 4096
+# What follows the banner may be cut anywhere. `api_param` files have the banner and no views.
+_VIEWS = rb"\s*={20,}\s+Graph:[^\r\n]*[\s=-]*(?:VIEW \d|(?:V|VI|VIE|VIEW ?)?\Z)"
+_PLAIN = rb"\s*Graph:[^\r\n]*\s+Sizes:"
+_LONG = rb"allow_oversize_axis|\.y\d*\.dtype"
+_PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*:?\s*\{'
+_NUMBERED_NAME = r"(?:ascgraph|ge_onnx)_(\d+)_(.*)"
+
+
+def may_be_dump(path: str) -> bool:
+    return path.endswith(_SUFFIXES) and not path.endswith(_NEVER)
+
+
+def is_named_like_dump(path: str) -> bool:
+    name = os.path.basename(path)
+    return name == "asc_graph.py" or (name.startswith(("ascgraph_", "py_code_")) and name.endswith(_SUFFIXES))
+
+
+def read_source(project: Project, path: str) -> Source:
+    """Dumps are far larger than source files, and have a limit of their own."""
+    stamp, most = project.files.stamp(path), project.settings.limits.dump_size
+    if stamp and stamp.size > most:
+        raise LimitExceeded("dump-size", most, f"the file has {stamp.size} bytes")
+    return project.files.read(path, most)
+
+
+@cached(keep=64)
+def format_of(project: Project, path: str) -> Format | None:
+    """Raises `Unreadable` or `LimitExceeded` only for a file that is named like a dump."""
+    if path.endswith(_NEVER) or os.path.basename(path).startswith("api_param_"):
+        return None
+    try:
+        data = read_source(project, path).data
+    except (Unreadable, LimitExceeded) as error:
+        if is_named_like_dump(path) and (isinstance(error, Inaccessible) or project.files.is_file(path)):
+            raise
+        return None
+    if b"Graph:" in data[:_HEAD]:
+        if re.match(_VIEWS, data[:_HEAD]):
+            return "views"
+        if re.match(_PLAIN, data[:_HEAD]):
+            return "long" if re.search(_LONG, data) else "compact"
+    if b"asc_graph_attr" in data and not path.endswith(".py") and re.search(_PROTO, data):
+        return "proto"
+    return "python" if b"ascir.HintGraph" in data or b"ascir.FusedGraph" in data else None
+
+
+def dump_number(path: str) -> str | None:
+    match = re.fullmatch(_NUMBERED_NAME, os.path.basename(path))
+    return match[1] if match else None
+
+
+def text_twin(project: Project, path: str) -> str | None:
+    """A `ge_onnx` dump has no axis table. This is the text dump of the same graph and stage, if it is beside it."""
+    folder, name = os.path.split(path)
+    match = name.startswith("ge_onnx_") and re.fullmatch(_NUMBERED_NAME + r"\.pbtxt", name)
+    if not match:
+        return None
+    wanted = re.compile(rf"ascgraph_\d+_{re.escape(match[2])}(_\d+)?\.txt")
+    twins = [other for other in project.listing(folder).files if wanted.fullmatch(other)]
+    twins.sort(key=lambda twin: abs(int(dump_number(twin) or 0) - int(match[1])))
+    return os.path.join(folder, twins[0]) if twins else None

@@ -1,0 +1,27 @@
+"""From a file to its graphs."""
+
+from __future__ import annotations
+
+from ascend_analyzers.ascir.detect import format_of, read_source
+from ascend_analyzers.ascir.model import Dump
+from ascend_analyzers.core.project import Project, cached
+
+
+@cached(keep=16)
+def read_dump(project: Project, path: str) -> Dump:
+    """Empty for a file that is not a dump."""
+    format_ = format_of(project, path)
+    if format_ is None:
+        return Dump()
+    source, limits = read_source(project, path), project.settings.limits
+    if format_ == "python":
+        from ascend_analyzers.ascir.readers.python import read_python
+
+        return read_python(source, limits)
+    if format_ == "proto":
+        from ascend_analyzers.ascir.readers.proto import read_proto
+
+        return read_proto(source)
+    from ascend_analyzers.ascir.readers.text import read_text
+
+    return read_text(source, format_)

@@ -1,0 +1,62 @@
+"""The rules for AscIR dumps. Importing this package registers them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ascend_analyzers.ascir.expressions import UNKNOWN, Malformed
+from ascend_analyzers.ascir.readers import read_dump
+from ascend_analyzers.ascir.rules import axes, dataflow, ops, tensors
+from ascend_analyzers.ascir.rules.base import RULES
+from ascend_analyzers.ascir.subject import GraphSubject, graphs_in
+from ascend_analyzers.core.findings import Finding, Severity
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report, declare
+
+__all__ = ["axes", "check_dump", "dataflow", "ops", "reading_faults", "tensors"]
+
+TRUNCATED = declare(
+    "ascir-truncated",
+    Severity.WARNING,
+    """An AscIR dump is cut short.
+
+    What is there is still read. Nothing is reported that the missing part could explain.
+    """,
+)
+UNREADABLE = declare(
+    "ascir-unreadable",
+    Severity.WARNING,
+    """A line or a size expression of an AscIR dump cannot be read.
+
+    The rest is still read, and the rules that need the damaged part stay silent.
+    """,
+)
+
+
+def reading_faults(project: Project, path: str) -> Iterator[Finding]:
+    dump = read_dump(project, path)
+    yield from [TRUNCATED.finding(dump.truncation)] if dump.truncation else []
+    yield from map(UNREADABLE.finding, dump.unreadable)
+    for subject in graphs_in(project, path):
+        yield from _refused_expressions(subject, is_cut=dump.truncation is not None)
+
+
+def _refused_expressions(subject: GraphSubject, *, is_cut: bool) -> Iterator[Finding]:
+    seen, evaluate = set(), subject.ones_except(subject.settings.sizes)
+    for text, span in subject.graph.expressions():
+        if text not in seen and text != UNKNOWN:
+            seen.add(text)
+            try:
+                evaluate.strictly(text)
+            except LimitExceeded as error:
+                yield LIMIT_EXCEEDED.finding(Report(span, str(error)))
+            except Malformed as error:
+                if not is_cut:
+                    yield UNREADABLE.finding(Report(span, f"cannot read this size expression: {error}"))
+
+
+def check_dump(project: Project, path: str) -> Iterator[Finding]:
+    yield from reading_faults(project, path)
+    for subject in graphs_in(project, path):
+        yield from RULES.run(subject, subject.graph.name.span)
