@@ -121,7 +121,8 @@ def _tensor(subject: GraphSubject, tensor: Tensor) -> Iterator[str]:
         rows.append([code(name), escape(subject.tuning.type_of(name)), *cells, _axis_notes(subject, tensor, name)])
     yield table(["axis", "role", "repeat", "stride", "vectorized stride", ""], rows) if rows else ""
     if place and place.container in memory.containers and place.container:
-        yield f"in UB, {place.container} ({escape(place.position)}): {code(amount(subject, memory.ub_bytes(tensor)))} bytes"
+        held = code(amount(subject, memory.ub_bytes(tensor)))
+        yield f"in UB, {place.container} ({escape(place.position)}): {held} bytes"
         groups = [group for group in memory.containers[place.container].coexisting if tensor in group]
         yield _listed("coexists with", (other.label for group in groups for other in group if other is not tensor))
     elif place and place.hardware == "GM" and subject.graph.level is Level.FINAL:

@@ -78,11 +78,7 @@ class NodeReader:
         if match is None:
             raise BadLine("`.key = value`")
         key, value = match["key"].decode(), self.text.word(*match.span("value"))
-        if self.format == "long":
-            opens_output = key.endswith(".dtype")
-        else:
-            opens_output = match["sign"] == b":" and bool(value.text)
-        if opens_output:
+        if key.endswith(".dtype") if self.format == "long" else match["sign"] == b":" and value.text:
             dtype = canonical(value.text)
             span = self.text.span(start, match.end("key") - len(".dtype") * (self.format == "long"))
             node.outputs.append(Tensor(node, len(node.outputs), span, Word(dtype, value.span) if dtype else None))

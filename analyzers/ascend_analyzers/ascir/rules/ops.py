@@ -58,7 +58,9 @@ def dtype(subject: GraphSubject) -> Iterator[Report]:
             message = f"{start} has {joined(map(short, mixed))} on ports that must have one dtype"
             yield Report(node.op.span, message, severity=severity)
         elif targets and all(problems := [_refusal(given, op.constraints[arch]) for arch in targets]):
-            yield Report(node.op.span, f"{start} on {targets[-1]} {problems[-1]}", severity=severity)
+            alike = [str(arch) for arch, problem in zip(targets, problems, strict=True) if problem == problems[-1]]
+            others = " (no other architecture takes it either)" * (len(alike) < len(targets))
+            yield Report(node.op.span, f"{start} on {joined(alike)} {problems[-1]}{others}", severity=severity)
 
 
 def _given(node: Node, op: Op) -> dict[str, list[str]]:
