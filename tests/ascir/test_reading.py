@@ -43,7 +43,12 @@ def test_gm_sizes():
 def test_every_format_gives_the_same_axes_and_loops(name):
     tuning = Opened(FORMATS[name], sizes=SIZES).tuning()
     assert axes_and_loops(tuning) == axes_and_loops(Opened(FINAL).tuning())
-    assert tuning["ub_bytes"] == (32192 if name == "proto" else None)
+    assert tuning["ub_bytes"] is None
+
+
+def test_proto_has_a_total_if_no_queue_is_shared():
+    moves = ("que {\n        depth: 2", "que { id: 2 depth: 2"), ("que {\n        id: 1", "que { id: 3")
+    assert Opened(FORMATS["proto"], *moves, sizes=SIZES).tuning()["ub_bytes"] == 4000 * (2 + 2 + 1 + 2) + 8192
 
 
 def test_a_builder_gives_its_hint_graph():
@@ -53,7 +58,7 @@ def test_a_builder_gives_its_hint_graph():
 def test_proto_in_a_string_attribute():
     text = f'graph {{ attr {{ key: "ascgraph" value {{ s: {json.dumps(text_of(FORMATS["proto"]))} }} }} }}'
     opened = Opened(FORMATS["proto"], text=text, sizes=SIZES)
-    assert (opened.found(), opened.tuning()["ub_bytes"]) == ([], 32192)
+    assert (opened.found(), opened.graphs()) == ([], Opened(FORMATS["proto"], sizes=SIZES).graphs())
     assert opened.hover('name: \\"z0$0z1t\\"').startswith("`z0z1t`: tile")
 
 
@@ -109,6 +114,12 @@ def test_encodings_and_line_ends(tmp_path, path, encoding):
     saved.write_bytes(text_of(path).replace("abs0", "绝对值").replace("\n", "\r\n").encode(encoding))
     checked = Analysis().check(str(saved))
     assert (checked.subjects, checked.findings) == ([str(saved)], [])
+
+
+@pytest.mark.parametrize("path", [FINAL, BUILDER, *FORMATS.values()], ids=lambda path: path.name)
+def test_no_break_spaces(path):
+    pasted = Opened(path, text=text_of(path).replace(" ", "\N{NO-BREAK SPACE}"), sizes=SIZES)
+    assert (pasted.found(), axes_and_loops(pasted.tuning())[2]) == ([], axes_and_loops(Opened(path).tuning())[2])
 
 
 @given(st.integers(100, text_of(FINAL).index("End of Dump")))

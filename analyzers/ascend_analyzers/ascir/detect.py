@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 _SUFFIXES = (".txt", ".py", ".pbtxt", ".prototxt", ".textproto")
 _NEVER = ("CMakeLists.txt", ".cpp", ".cc", ".c", ".h", ".hpp", ".json", ".csv", ".md", ".cmake", ".ini", ".toml")
 _HEAD = 4096
+_NO_BREAK_SPACE = b"\xc2\xa0"
 # What follows the banner may be cut anywhere. `api_param` files have the banner and no views.
-_VIEWS = rb"\s*={20,}\s+Graph:[^\r\n]*[\s=-]*(?:VIEW \d|(?:V|VI|VIE|VIEW ?)?\Z)"
+_VIEWS = rb"\s*={20,}\s+Graph:[^\r\n]*[\s=-]*(?:VIEW +\d|(?:V|VI|VIE|VIEW ?)?\Z)"
 _PLAIN = rb"\s*Graph:[^\r\n]*\s+Sizes:"
 _LONG = rb"allow_oversize_axis|\.y\d*\.dtype"
 _PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*:?\s*\{'
@@ -39,7 +40,9 @@ def read_source(project: Project, path: str) -> Source:
     stamp, most = project.files.stamp(path), project.settings.limits.dump_size
     if stamp and stamp.size > most:
         raise LimitExceeded("dump-size", most, f"the file has {stamp.size} bytes")
-    return project.files.read(path, most)
+    source = project.files.read(path, most)
+    # Text pasted from a web page has no-break spaces. Two spaces keep every offset.
+    return Source(path, source.data.replace(_NO_BREAK_SPACE, b"  ")) if _NO_BREAK_SPACE in source.data else source
 
 
 @cached(keep=64)

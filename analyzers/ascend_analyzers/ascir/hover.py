@@ -14,7 +14,7 @@ from ascend_analyzers.ascir.expressions import product, symbols_in
 from ascend_analyzers.ascir.loops import loop_nest
 from ascend_analyzers.ascir.memory import Container, whole_bytes
 from ascend_analyzers.ascir.model import Axis, Graph, Level, Node, Size, Target, Tensor
-from ascend_analyzers.ascir.registry import Op, ops, port_at
+from ascend_analyzers.ascir.registry import Op, Port, ops, port_at
 from ascend_analyzers.ascir.subject import GraphSubject
 from ascend_analyzers.ascir.tuning import position
 from ascend_analyzers.core.markdown import code, escape, table
@@ -146,7 +146,7 @@ def _allowed(subject: GraphSubject, op: Op) -> Iterator[str]:
 def _node(subject: GraphSubject, node: Node) -> Iterator[str]:
     op, function = ops().get(node.op.text), subject.function()
     yield f"{code(node.name.text)}: {escape(node.op.text)}" + (f", on pipe {op.pipe}" if op and op.pipe else "")
-    sides = [
+    sides: list[tuple[tuple[Port, ...], list[Tensor | None]]] = [
         (op.inputs if op else (), [slot.tensor for slot in node.inputs]),
         (op.outputs if op else (), [*node.outputs]),
     ]
@@ -190,8 +190,11 @@ def _container(subject: GraphSubject, container: Container) -> Iterator[str]:
     uses = [some(code(tensor.label) for tensor in group) + " together" * (len(group) > 1) for group in groups]
     uses += [f"temporaries of {code(node.name.text)}" for node in container.temporaries]
     uses[_MOST_GROUPS:] = [f"{len(uses) - _MOST_GROUPS} more"] * (len(uses) > _MOST_GROUPS)
-    yield "holds, in turn:\n" + "\n".join(f"- {use}" for use in uses)
-    yield f"slot: {code(amount(subject, container.slot))} bytes"
+    # Proto does not say which coexist.
+    yield ("holds:\n" if subject.graph.format == "proto" else "holds, in turn:\n") + "\n".join(
+        f"- {use}" for use in uses
+    )
+    yield f"slot: {'at least ' * (subject.memory.total is None)}{code(amount(subject, container.slot))} bytes"
     if container.total:
         used = whole_bytes(container.total, subject.trial)
         share = "" if used is None else f", {display.shares(subject, used)}"

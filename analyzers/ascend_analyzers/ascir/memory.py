@@ -118,13 +118,19 @@ class Memory:
             return "this format does not say which queues are double-buffered"
         if any(temporary.buffer is None for node in graph.nodes for temporary in node.temporaries):
             return "this format does not say where temporary buffers are"
+        shared = (c for c in self.containers.values() if c.id.kind == "queue" and len(c.members) > 1)
+        if graph.format == "proto" and any(not container.coexisting for container in shared):
+            return "this format does not say which tensors of a queue coexist"
         return None
 
     @cached_property
     def total(self) -> str | None:
-        if self.why_no_total:
-            return None
-        parts = [container.total or UNKNOWN for container in self.containers.values()]
+        return None if self.why_no_total else self.least_total
+
+    @cached_property
+    def least_total(self) -> str:
+        """What the format leaves out can only add to this."""
+        parts = [container.total or container.slot for container in self.containers.values()]
         return total(parts + [str(self.reserved)] * bool(self.reserved))
 
     @cached_property

@@ -64,15 +64,18 @@ class Builder:
         self.graphs: list[Graph] = []
         self.statement = Span("", 0, 0)
         self._owners: dict[object, Graph] = {}
+        # Where a node goes that is given no graph and no input.
+        self._latest_graph: dict[Node, Graph] = {}
         self._ports: dict[Node, dict[str, list[Input]]] = {}
 
     def finish(self) -> list[Graph]:
         for node, ports in self._ports.items():
-            if graph := self._owners.get(node):
+            if graph := self._owners.get(node) or self._latest_graph.get(node):
                 arrange_inputs(node, ports)
                 graph.nodes.append(node)
         for graph in self.graphs:
-            spans = [graph.span, *(part.span for part in (*graph.axes, *graph.nodes, *graph.aliases))]
+            parts: list[Graph | Axis | Node | Mention] = [graph, *graph.axes, *graph.nodes, *graph.aliases]
+            spans = [part.span for part in parts]
             graph.span = graph.span._replace(start=min(s.start for s in spans), end=max(s.end for s in spans))
             infer_dtypes(graph)
         return self.graphs
@@ -171,6 +174,8 @@ class Builder:
         count = next((value for value in values if isinstance(value, int)), len(known.outputs) if known else 1)
         node.outputs = [Tensor(node, index, node.name.span) for index in range(max(1, min(count, _MOST_OUTPUTS)))]
         self._ports[node] = {}
+        if self.graphs:
+            self._latest_graph[node] = self.graphs[-1]
         # A subgraph op is given the graph that it runs, then the one that it joins.
         graphs = [value for value in values[op.text in SUBGRAPH_OPS :] if isinstance(value, Graph)]
         if graphs:
@@ -223,8 +228,6 @@ class Builder:
             else:
                 slots.append(Input(span, UNKNOWN, is_forward=value is FORWARD))
                 node.complete &= value is FORWARD
-                if value is FORWARD and self.graphs:
-                    self._owners.setdefault(node, self.graphs[-1])
 
 
 def _output_named(node: Node, name: str) -> Tensor | None:

@@ -6,6 +6,7 @@ import re
 
 from ascend_analyzers.ascir.dtypes import canonical
 from ascend_analyzers.ascir.model import Format, Input, Node, Placement, Temporary, Tensor, Word
+from ascend_analyzers.ascir.readers.protobuf_text import STRING
 from ascend_analyzers.core.source import Source, Span
 
 _PROPERTY = re.compile(rb"\.(?P<key>[\w.\[\]]+)\s*(?P<sign>[=:])\s*(?P<value>.*)")
@@ -32,6 +33,8 @@ class Text:
     def __init__(self, source: Source) -> None:
         self.path = source.path
         self.data = source.data
+        # Most nodes repeat the same few lists, so each is split once: its items and their offsets in it.
+        self._lists: dict[bytes, list[tuple[str, int, int]]] = {}
 
     def span(self, start: int, end: int) -> Span:
         return Span(self.path, start, end)
@@ -42,6 +45,12 @@ class Text:
         return Word(raw.decode("utf-8", "replace"), Span(self.path, start, start + len(raw)))
 
     def items(self, start: int, end: int) -> list[Word]:
+        raw, path = self.data[start:end], self.path
+        if raw not in self._lists:
+            self._lists[raw] = [(text, at.start - start, at.end - start) for text, at in self._split(start, end)]
+        return [Word(text, Span(path, start + first, start + last)) for text, first, last in self._lists[raw]]
+
+    def _split(self, start: int, end: int) -> list[Word]:
         """A bracketed list, split at its own commas. The older formats put one after the last item too."""
         if self.data[start : start + 1] + self.data[end - 1 : end] not in (b"{}", b"()"):
             raise BadLine("a list in brackets")
@@ -64,15 +73,14 @@ class NodeReader:
         self.node = node
         self.format = format_
         # In the long format `.ir_attr` runs on to a line that closes it.
-        self.is_in_attributes = False
+        self.open_braces = 0
         self._group = ""
 
     def read(self, start: int, end: int) -> None:
         data, node = self.text.data, self.node
         node.span = self.text.span(node.span.start, end)
-        if self.is_in_attributes:
+        if self.open_braces > 0:
             self._read_attributes(start, end)
-            self.is_in_attributes = data[start:end] != b"}" or data[start - 6 : start] == b"      "
             return
         match = _PROPERTY.fullmatch(data, start, end)
         if match is None:
@@ -99,7 +107,6 @@ class NodeReader:
             node.unit = value.text
         elif key.startswith("ir_attr"):
             self._read_attributes(start + len(".ir_attr"), end)
-            self.is_in_attributes = self.format == "long" and not value.text.endswith("}")
         elif key.startswith("tmp_buf["):
             node.temporaries.append(Temporary(None, value, value.span))
         elif key == "tmp_buf":
@@ -113,6 +120,9 @@ class NodeReader:
             node.inputs = [self._input(slot) for slot in self._slots(value)]
 
     def _read_attributes(self, start: int, end: int) -> None:
+        if self.format == "long":
+            outside_strings = re.sub(STRING, b"", self.text.data[start:end])
+            self.open_braces += outside_strings.count(b"{") - outside_strings.count(b"}")
         for match in _ATTRIBUTE.finditer(self.text.data, start, end):
             self.node.attributes[match[1].decode()] = self.text.word(*match.span(match.lastindex or 0))
 

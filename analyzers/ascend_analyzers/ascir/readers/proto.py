@@ -154,7 +154,9 @@ def _placement(fields: Message) -> Placement:
     place = Placement(memory.span, _named(("GM", "UB"), memory.number("hardware")))
     place.position, place.tensor_id = _named(_POSITIONS, memory.number("position")), number("mem", "tensor_id")
     if place.hardware == "UB":
-        place.queue, place.buffer, place.reuse_id = number("que", "id"), number("buf", "id"), number("mem", "reuse_id")
+        place.queue, place.buffer = number("que", "id"), number("buf", "id")
+        # Autofuse never writes a tensor's `reuse_id`, so here an absent number is not 0.
+        place.reuse_id = number("mem", "reuse_id") if memory.words("reuse_id") else None
         place.depth, place.buf_num = number("que", "depth"), number("que", "buf_num")
         group = fields.child("buf" if place.queue is None else "que").span
         place.container_span = group._replace(end=group.start + len("que")) if place.container else None

@@ -11,7 +11,8 @@ from ascend_analyzers.core.source import Source, Span
 
 _LINE = re.compile(rb"\S(?:[^\r\n]*\S)?")
 _NAME = re.compile(rb"Graph:[ \t]*([^\r\n]*)")
-_STRUCTURE = re.compile(rb"VIEW 2:[^\r\n]*\s*-*")
+_STRUCTURE = re.compile(rb"VIEW +2:[^\r\n]*\s*-*")
+_END = re.compile(rb"End +of +Dump")
 _RULER = re.compile(rb"-+|=+")
 _SECTIONS = (b"Sizes:", b"Axis:", b"Nodes:")
 _SIZE = re.compile(rb"([^:]+):\s*(.+)")
@@ -21,7 +22,7 @@ _SIZE_THEN_TYPE = re.compile(rb"(?P<size>.*?),\s*(?P<type>[A-Z_]+)(?=,\s*(?:from
 _SOURCES = re.compile(rb"from:\s*(\{.*?(?:\}|$))")
 _FLAGS = re.compile(rb"align:\s*(.*?),\s*allow_oversize_axis:\s*(\d),\s*allow_unaligned_tail:\s*(\d)")
 _VIEWS_NODE = re.compile(rb"\[\d+\]\s(?P<name>.*)\s:\s+ascir\.ops\.(?P<op>\w+)")
-_PLAIN_NODE = re.compile(rb"(?P<name>.*):\s(?P<op>\w+)\s\(-?\d+\)")
+_PLAIN_NODE = re.compile(rb"(?P<name>.*):\s+(?P<op>\w+)\s+\(-?\d+\)")
 
 
 def read_text(source: Source, format_: Format) -> Dump:
@@ -42,7 +43,7 @@ class _Reader:
         data, graph = self.text.data, self.graph
         if graph.format == "views":
             title = _STRUCTURE.search(data)
-            is_cut = b"End of Dump" not in data
+            is_cut = _END.search(data) is None
             # The last line of a cut file may be half a name, which would read as another name.
             end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 if is_cut else len(data)
             reached_end = title is not None and self._read_lines(title.end(), end)
@@ -63,7 +64,7 @@ class _Reader:
         for line in _LINE.finditer(self.text.data, start, end):
             content = line[0]
             try:
-                if self.node and (content[:1] == b"." or self.node.is_in_attributes):
+                if self.node and (content[:1] == b"." or self.node.open_braces > 0):
                     self.node.read(*line.span())
                 elif content in _SECTIONS:
                     self.section = content

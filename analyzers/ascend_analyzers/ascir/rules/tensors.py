@@ -108,7 +108,7 @@ def ub_overflow(subject: GraphSubject) -> Iterator[Report]:
 
     With no architecture set, it is reported only if it fits none.
     """
-    used = whole_bytes(subject.memory.total, subject.ones_except({}))
-    if used is not None and used > (most := max(subject.capacities)):
+    used = whole_bytes(subject.memory.least_total, subject.ones_except({}))
+    if subject.graph.is_complete and used is not None and used > (most := max(subject.capacities)):
         message = f"with every size symbol at 1 this needs {used} bytes, {used - most} more than"
         yield Report(subject.graph.name.span, f"{message} {subject.capacities[most]}")
