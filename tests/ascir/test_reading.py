@@ -90,6 +90,10 @@ out.x = [call.y[1]]
     assert "| y: T | f16 " in opened.hover("a$0bs.x")
 
 
+def test_a_node_that_joins_no_graph_is_not_checked():
+    assert Opened(BUILDER, ("fuser = ", 'spare = ascir.ops.Load("spare")\nfuser = ')).found() == []
+
+
 def test_what_a_builder_does_in_code_that_is_not_followed_is_not_missed():
     assert Opened(BUILDER, ("Add_0.x2 = Load_0.y", "for _ in [1]: Add_0.x2 = Load_0.y")).found() == []
 

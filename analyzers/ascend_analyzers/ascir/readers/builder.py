@@ -64,13 +64,14 @@ class Builder:
         self.graphs: list[Graph] = []
         self.statement = Span("", 0, 0)
         self._owners: dict[object, Graph] = {}
-        # Where a node goes that is given no graph and no input.
         self._latest_graph: dict[Node, Graph] = {}
         self._ports: dict[Node, dict[str, list[Input]]] = {}
 
     def finish(self) -> list[Graph]:
+        # A node with neither a graph nor an input belongs to none, unless another node reads it.
+        read = {slot.producer for ports in self._ports.values() for slots in ports.values() for slot in slots}
         for node, ports in self._ports.items():
-            if graph := self._owners.get(node) or self._latest_graph.get(node):
+            if graph := self._owners.get(node) or (self._latest_graph.get(node) if ports or node in read else None):
                 arrange_inputs(node, ports)
                 graph.nodes.append(node)
         for graph in self.graphs:
