@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from ascend_analyzers.ascir.kind import AscirKind
 from ascend_analyzers.cases.kind import CasesKind
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
@@ -18,7 +19,8 @@ from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.names import did_you_mean
 from ascend_analyzers.core.project import Project, cached, walk
 from ascend_analyzers.core.rules import REGISTRY, Rule, internal_error
-from ascend_analyzers.core.settings import Settings, SettingsError
+from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.settings_file import load_settings, settings_file_in
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.hardware.repository import soc_catalogue
@@ -31,7 +33,7 @@ from ascend_analyzers.tiling.kind import TilingKind
 Answer = TypeVar("Answer")
 
 
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), TilingKind(), ShardKind(), CasesKind())
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), TilingKind(), ShardKind(), CasesKind(), AscirKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
@@ -77,6 +79,8 @@ class Checked:
 
 
 def rules() -> list[Rule]:
+    import ascend_analyzers.ascir.rules  # noqa: F401 (otherwise loaded only once a dump is met)
+
     return sorted(REGISTRY.values(), key=lambda rule: rule.id)
 
 
@@ -120,7 +124,10 @@ class Analysis:
 
     def source(self, path: str) -> Source:
         """The text that spans refer to; empty if the file is gone or cannot be read."""
-        return self.files.buffer(path) or self.project(path).try_read(path) or Source(path, b"")
+        limits = self.project(path).settings.limits
+        with suppress(Unreadable, LimitExceeded):
+            return self.files.buffer(path) or self.files.read(path, max(limits.file_size, limits.dump_size))
+        return Source(path, b"")
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""

@@ -5,7 +5,8 @@ import pytest
 
 from ascend_analyzers.analysis import Analysis, Overrides
 from ascend_analyzers.core.findings import Severity
-from ascend_analyzers.core.settings import Settings, SettingsError, SocSettings
+from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.settings import Settings, SocSettings
 
 
 @pytest.fixture

@@ -5,7 +5,20 @@ from inline_snapshot import snapshot
 
 from ascend_analyzers.analysis import Checked
 from ascend_analyzers.core.source import Source
-from tests.operator.fixtures import BINARY, CMAKE, DEF, KERNEL, OPTIONS, PROTO, TILING, binary, entry, files, tensor
+from tests.operator.fixtures import (
+    BINARY,
+    CMAKE,
+    DEF,
+    KERNEL,
+    OPTIONS,
+    PROTO,
+    SOC,
+    TILING,
+    binary,
+    entry,
+    files,
+    tensor,
+)
 
 ENTRY = entry("float32", attrs=[{"name": "axis", "dtype": "int"}])
 ENTRY["inputs"] = [tensor("b", "float32", paramType="optional"), tensor("x", "float32")]
@@ -95,6 +108,12 @@ def test_references_of_the_operator(tree):
 def test_every_use_leads_to_the_definition(tree, text):
     found = at(tree, text)
     assert list(map(found.show, found.analysis.definition(*found.cursor))) == [f'{DEF}:7:13 "x"']
+
+
+def test_an_index_with_a_leading_zero_is_octal(tree):
+    inputs = "".join(f'this->Input("x{n}").DataType({{ge::DT_FLOAT}});\n' for n in range(11))
+    operator = tree(files(inputs + SOC, tiling="int Tile(Context* context) { context->GetInputShape(010); }"))
+    assert [hint.label for hint in operator.analysis.inlay_hints(operator.path(TILING))] == ["x8"]
 
 
 def test_nothing_is_claimed_of_other_code(tree):

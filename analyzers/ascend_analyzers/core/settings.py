@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ascend_analyzers.core.findings import Severity
 from ascend_analyzers.core.limits import Limits
-from ascend_analyzers.core.names import did_you_mean, nearest, quoted
-from ascend_analyzers.core.source import Span
+from ascend_analyzers.core.setting_values import (
+    SettingsError,
+    as_choice,
+    as_paths,
+    as_positive,
+    as_table_of,
+    as_text,
+    as_texts,
+    read_table,
+    valid_choices,
+    wrong,
+)
 
 _MACRO_HEAD = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", re.ASCII)
 MOST_SHARDS = 10_000
-
-
-class SettingsError(Exception):
-    """A setting cannot be used. `key` is its dotted name, and `span` its line if it is in a file."""
-
-    def __init__(self, message: str, key: str = "", span: Span | None = None) -> None:
-        super().__init__(message)
-        self.key = key
-        self.span = span
+ASCIR_ARCHITECTURES: tuple[int, ...] = (2201, 3510, 5102)
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,18 @@ class ShardSettings:
 
 
 @dataclass(frozen=True)
+class AscirSettings:
+    """What an AscIR dump does not say: its target, and values to try for its size symbols."""
+
+    arch: int | None = None
+    ub_size: int | None = None
+    sizes: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Settings:
     soc: str | None = None
+    ascir: AscirSettings = field(default_factory=AscirSettings)
     defines: Mapping[str, str] = field(default_factory=dict)
     include_dirs: tuple[str, ...] = ()
     template_dir: str | None = None
@@ -67,10 +77,11 @@ class Settings:
     def updated(self, values: object, folder: str) -> Settings:
         """These settings overlaid with raw values. Tables merge by key; relative paths start at `folder`."""
         readers: dict[str, Callable[[Any, str], Any]] = {
-            "soc": lambda value, key: _text(value, key) or None,
+            "soc": lambda value, key: as_text(value, key) or None,
+            "ascir": lambda value, key: _ascir(self.ascir, value, key),
             "defines": lambda value, key: {**self.defines, **_defines(value, key)},
-            "include-dirs": lambda value, key: _paths(value, key, folder),
-            "template-dir": lambda value, key: _paths([value], key, folder)[0] if _text(value, key) else None,
+            "include-dirs": lambda value, key: as_paths(value, key, folder),
+            "template-dir": lambda value, key: as_paths([value], key, folder)[0] if as_text(value, key) else None,
             "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
             "shards": lambda value, key: _shards(self.shards, value, key),
             "extra-dtypes": _dtypes,
@@ -79,55 +90,14 @@ class Settings:
             "min-severity": _severity,
             "limits": lambda value, key: _limits(self.limits, value, key),
         }
-        return replace(self, **_read_table(values, "", readers))
-
-
-def _read_table(table: object, name: str, readers: Mapping[str, Callable[[Any, str], Any]]) -> dict[str, Any]:
-    """Keyword arguments for a dataclass. A null, which editors send for an unset value, is skipped."""
-    # Lua cannot tell an empty table from an empty list.
-    if table == []:
-        return {}
-    if not isinstance(table, Mapping):
-        raise _wrong(name or "ascend-lsp", "a table", table)
-    result = {}
-    for key, value in table.items():
-        dotted = f"{name}.{key}" if name else key
-        if key not in readers:
-            raise SettingsError(f"unknown setting `{dotted}`{_valid_choices(key, readers)}", dotted)
-        if value is not None:
-            result[key.replace("-", "_")] = readers[key](value, dotted)
-    return result
-
-
-def _valid_choices(given: str, choices: Collection[str]) -> str:
-    return did_you_mean(nearest(given, choices)) or f"; expected {quoted(choices, 'or')}"
-
-
-def _wrong(key: str, expected: str, value: object) -> SettingsError:
-    return SettingsError(f"`{key}` must be {expected}, not {json.dumps(value, ensure_ascii=False, default=str)}", key)
-
-
-def _text(value: object, key: str) -> str:
-    if not isinstance(value, str):
-        raise _wrong(key, "a string", value)
-    return value
-
-
-def _texts(value: object, key: str) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        raise _wrong(key, "a list of strings", value)
-    return tuple(value)
-
-
-def _paths(value: object, key: str, folder: str) -> tuple[str, ...]:
-    return tuple(os.path.normpath(os.path.join(folder, os.path.expanduser(path))) for path in _texts(value, key))
+        return replace(self, **read_table(values, "", readers))
 
 
 def _enumerators(value: object, key: str, example: str) -> tuple[str, ...]:
-    for name in _texts(value, key):
+    for name in as_texts(value, key):
         if not re.fullmatch(example.partition("_")[0] + r"_\w+", name):
-            raise _wrong(key, f"a list of names such as `{example}`", name)
-    return _texts(value, key)
+            raise wrong(key, f"a list of names such as `{example}`", name)
+    return as_texts(value, key)
 
 
 def _dtypes(value: object, key: str) -> tuple[str, ...]:
@@ -136,9 +106,9 @@ def _dtypes(value: object, key: str) -> tuple[str, ...]:
 
 def _severity(value: object, key: str) -> Severity:
     labels = {severity.label: severity for severity in reversed(Severity)}
-    label = _text(value, key)
+    label = as_text(value, key)
     if label not in labels:
-        raise SettingsError(f"`{key}` cannot be `{label}`{_valid_choices(label, labels)}", key)
+        raise SettingsError(f"`{key}` cannot be `{label}`{valid_choices(label, labels)}", key)
     return labels[label]
 
 
@@ -147,25 +117,25 @@ def _defines(value: object, key: str) -> dict[str, str]:
         pairs = list(value.items())
     else:
         pairs = [
-            (name, body if equals else "1") for name, equals, body in (d.partition("=") for d in _texts(value, key))
+            (name, body if equals else "1") for name, equals, body in (d.partition("=") for d in as_texts(value, key))
         ]
     defines = {}
     for name, body in pairs:
         if not _MACRO_HEAD.fullmatch(name):
             raise SettingsError(f"`{key}` holds `{name}`, which is not a macro name", key)
         if not isinstance(body, str | int | float):
-            raise _wrong(f"{key}.{name}", "a string or a number", body)
+            raise wrong(f"{key}.{name}", "a string or a number", body)
         defines[name] = str(int(body) if isinstance(body, bool) else body)
     return defines
 
 
 def _socs(known: Mapping[str, SocSettings], value: object, key: str) -> dict[str, SocSettings]:
     """Naming a SoC again keeps the facts that were given before."""
-    tables = value if isinstance(value, Mapping) else {name: {} for name in _texts(value, key)}
-    readers = {"product": _text, "unsupported-dtypes": _dtypes}
+    tables = value if isinstance(value, Mapping) else {name: {} for name in as_texts(value, key)}
+    readers = {"product": as_text, "unsupported-dtypes": _dtypes}
     socs = dict(known)
     for name, facts in tables.items():
-        socs[name] = replace(socs.get(name, SocSettings()), **_read_table(facts, f"{key}.{name}", readers))
+        socs[name] = replace(socs.get(name, SocSettings()), **read_table(facts, f"{key}.{name}", readers))
     return socs
 
 
@@ -173,48 +143,44 @@ def _shards(known: ShardSettings, value: object, key: str) -> ShardSettings:
     """`shards = 8` is short for `shards.count = 8`."""
     readers: dict[str, Callable[[Any, str], Any]] = {
         "count": _shard_count,
-        "policy": lambda value, key: _choice(value, key, ("ops-transformer", "chunked")),
-        "source": lambda value, key: _choice(value, key, ("gen", "list", "defs")),
-        "black-list": _texts,
+        "policy": lambda value, key: as_choice(value, key, ("ops-transformer", "chunked")),
+        "source": lambda value, key: as_choice(value, key, ("gen", "list", "defs")),
+        "black-list": as_texts,
         "bundles": _groups,
-        "skipped-folders": _texts,
-        "splits": lambda value, key: {**known.splits, **_each(value, key, lambda v, k: _each(v, k, _shard_count))},
-        "fixed": lambda value, key: {**known.fixed, **_each(value, key, _groups)},
+        "skipped-folders": as_texts,
+        "splits": lambda value, key: {
+            **known.splits,
+            **as_table_of(value, key, lambda v, k: as_table_of(v, k, _shard_count)),
+        },
+        "fixed": lambda value, key: {**known.fixed, **as_table_of(value, key, _groups)},
     }
-    return replace(known, **_read_table({"count": value} if isinstance(value, int) else value, key, readers))
+    return replace(known, **read_table({"count": value} if isinstance(value, int) else value, key, readers))
 
 
 def _shard_count(value: object, key: str) -> int:
-    if (count := _positive(value, key)) > MOST_SHARDS:
-        raise _wrong(key, f"at most {MOST_SHARDS}", value)
+    if (count := as_positive(value, key)) > MOST_SHARDS:
+        raise wrong(key, f"at most {MOST_SHARDS}", value)
     return count
-
-
-def _choice(value: object, key: str, choices: Collection[str]) -> str | None:
-    """An empty string, which editors send for an unset choice, is no choice."""
-    if (name := _text(value, key)) and name not in choices:
-        raise SettingsError(f"`{key}` cannot be `{name}`{_valid_choices(name, choices)}", key)
-    return name or None
 
 
 def _groups(value: object, key: str) -> tuple[tuple[str, ...], ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(group, list | tuple) for group in value):
-        raise _wrong(key, "a list of lists of operators", value)
-    return tuple(_texts(group, key) for group in value)
+        raise wrong(key, "a list of lists of operators", value)
+    return tuple(as_texts(group, key) for group in value)
 
 
-def _each(table: object, key: str, read: Callable[[Any, str], Any]) -> dict[str, Any]:
-    if table != [] and not isinstance(table, Mapping):
-        raise _wrong(key, "a table", table)
-    return {name: read(table[name], f"{key}.{name}") for name in table} if isinstance(table, Mapping) else {}
+def _ascir(known: AscirSettings, value: object, key: str) -> AscirSettings:
+    def arch(given: object, key: str) -> int | None:
+        if str(given) not in ("", *map(str, ASCIR_ARCHITECTURES)):
+            raise wrong(key, "2201, 3510 or 5102", given)
+        return int(str(given)) if given else None
 
+    def sizes(given: object, key: str) -> dict[str, int]:
+        return {**known.sizes, **as_table_of(given, key, as_positive)}
 
-def _positive(value: object, key: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
-        raise _wrong(key, "a positive whole number", value)
-    return value
+    return replace(known, **read_table(value, key, {"arch": arch, "ub-size": as_positive, "sizes": sizes}))
 
 
 def _limits(limits: Limits, value: object, key: str) -> Limits:
-    readers = {limit.name.replace("_", "-"): _positive for limit in fields(Limits)}
-    return replace(limits, **_read_table(value, key, readers))
+    readers = {limit.name.replace("_", "-"): as_positive for limit in fields(Limits)}
+    return replace(limits, **read_table(value, key, readers))

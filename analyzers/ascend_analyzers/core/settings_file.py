@@ -9,7 +9,8 @@ from typing import Any
 
 from ascend_analyzers.core.files import Files, Unreadable
 from ascend_analyzers.core.limits import LimitExceeded, Limits
-from ascend_analyzers.core.settings import Settings, SettingsError
+from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Source
 
 SETTINGS_FILE = "ascend-lsp.toml"

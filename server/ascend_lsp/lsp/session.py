@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 
 from ascend_analyzers.analysis import Analysis, Overrides
 from ascend_analyzers.core.files import Stamps
-from ascend_analyzers.core.settings import SettingsError
+from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.source import Source
 from ascend_lsp import __version__
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
