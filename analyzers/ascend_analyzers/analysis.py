@@ -24,10 +24,11 @@ from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
+from ascend_analyzers.table.kind import TableKind
 
 Answer = TypeVar("Answer")
 
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind())
+KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), TableKind())
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.

@@ -10,6 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from ascend_analyzers.core.commands import Choices, CommandError, Invocation
+from ascend_lsp.lsp.asking import run_asking
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.session import Session
 
@@ -18,7 +19,7 @@ def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
     async def execute(ls: Session, *arguments: Any) -> dict[str, object]:
         convert = ls.converter()
         try:
-            outcome = ls.analysis.run(_invocation(command, arguments, convert))
+            outcome = await run_asking(ls, _invocation(command, arguments, convert))
         except CommandError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
         if isinstance(outcome, Choices):

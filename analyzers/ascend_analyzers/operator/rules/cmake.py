@@ -17,7 +17,7 @@ from ascend_analyzers.operator.whole import RULES, WholeOperator
 _PARALLEL_LISTS = (("COMPUTE_UNIT", "TILING_DIR"), ("OPTYPE", "ACLNNTYPE"))
 
 
-def _append(whole: WholeOperator, last: Name, words: Sequence[str]) -> Edit:
+def append_words(whole: WholeOperator, last: Name, words: Sequence[str]) -> Edit:
     """Continue a list in its own style: bare words, quoted words, or one quoted list with semicolons."""
     source = whole.editor.source(last.span.path)
     before, after = source.text(last.span.start - 1, last.span.start), source.text(last.span.end, last.span.end + 1)
@@ -85,7 +85,7 @@ def cmake_list_length(whole: WholeOperator) -> Iterator[Report]:
                 [*(Related(word.span, "the other list ends here") for word in shorter[-1:]), whole.declared_here()],
                 fix_of(
                     f"Pad `{keywords[1]}`",
-                    [_append(whole, second[-1], [second[-1].text] * len(surplus))] if can_pad else None,
+                    [append_words(whole, second[-1], [second[-1].text] * len(surplus))] if can_pad else None,
                 ),
             )
 
@@ -111,8 +111,8 @@ def cmake_soc_missing(whole: WholeOperator) -> Iterator[Report]:
     assert units and folders
     for soc in missing:
         pair = [
-            _append(whole, units[-1], [soc]),
-            _append(whole, folders[-1], [_likely_folder(whole, soc, units, folders)]),
+            append_words(whole, units[-1], [soc]),
+            append_words(whole, folders[-1], [_likely_folder(whole, soc, units, folders)]),
         ]
         yield Report(
             whole.soc_name(soc).span,

@@ -74,7 +74,7 @@ def proto_dtype(whole: WholeOperator) -> Iterator[Report]:
     for slot, member in paired(whole):
         if member.types is None or not member.types.known or not isinstance(slot.member, Tensor):
             continue
-        accepted, declared = _accepted(member.types, whole.project.settings), _declared_dtypes(whole, slot.member)
+        accepted, declared = accepted_dtypes(member.types, whole.project.settings), declared_dtypes(whole, slot.member)
         if missing := tuple(dtype for dtype in declared if dtype not in accepted and dtype in DTYPES):
             groups.setdefault(missing, []).append((slot.member, member.types, declared[missing[0]]))
     for missing, found in groups.items():
@@ -87,11 +87,11 @@ def proto_dtype(whole: WholeOperator) -> Iterator[Report]:
                 Related(found[0][2].span, f"`{missing[0]}` is accepted here"),
                 *(Related(types.span, "not listed here either") for types in lists[1:]),
             ],
-            fix_of(f"Add {quoted(missing)} to the IR", [_extension(whole, types, missing) for types in lists]),
+            fix_of(f"Add {quoted(missing)} to the IR", [extend_types(whole, types, missing) for types in lists]),
         )
 
 
-def _accepted(types: IrTypes, settings: Settings) -> set[str]:
+def accepted_dtypes(types: IrTypes, settings: Settings) -> set[str]:
     names = {dtype for name in types.named_sets for dtype in NAMED_SETS[name]}
     for name in types.listed:
         # A misspelling is another rule's finding.
@@ -101,7 +101,7 @@ def _accepted(types: IrTypes, settings: Settings) -> set[str]:
     return names | {_STORED_AS[name] for name in names if name in _STORED_AS} | set(_PLACEHOLDERS)
 
 
-def _declared_dtypes(whole: WholeOperator, tensor: Tensor) -> dict[str, Name]:
+def declared_dtypes(whole: WholeOperator, tensor: Tensor) -> dict[str, Name]:
     declared: dict[str, Name] = {}
     for table in whole.subject.trusted_tables:
         for merged, (dtypes, _) in zip(table.tensors, table.cells, strict=True):
@@ -110,7 +110,7 @@ def _declared_dtypes(whole: WholeOperator, tensor: Tensor) -> dict[str, Name]:
     return declared
 
 
-def _extension(whole: WholeOperator, types: IrTypes, missing: Sequence[str]) -> Edit:
+def extend_types(whole: WholeOperator, types: IrTypes, missing: Sequence[str]) -> Edit:
     written = whole.editor.text(types.span)
     if types.listed and "{" in written and types.span.contains(types.listed[-1].span):
         prefix = "ge::" if "ge::DT_" in written else ""

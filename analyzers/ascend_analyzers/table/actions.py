@@ -1,0 +1,67 @@
+"""The code actions at a cursor. Whether an edit can be made is found out only when it is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ascend_analyzers.core.commands import Invocation
+from ascend_analyzers.core.features import Action
+from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_analyzers.table.choices import dtype_choices, soc_choices
+from ascend_analyzers.table.kind import ADD_SOC, DUPLICATE_ROW, REMOVE_ROW
+from ascend_analyzers.table.rows import pointed_at, same_rows_elsewhere
+
+# So many of the likeliest choices are actions of their own, which need no picker.
+_SHORTCUTS = 2
+
+_Offer = tuple[str, str, dict[str, object]]
+
+
+def actions_at(subjects: Sequence[Subject], offset: int) -> list[Action]:
+    for subject in subjects:
+        if offers := [*_row_offers(subject, offset), *_soc_offers(subject, offset)]:
+            path = subject.definitions.path
+            return [Action(title, "refactor", Invocation(name, path, offset, given)) for title, name, given in offers]
+    return []
+
+
+def soc_at(subject: Subject, offset: int) -> str | None:
+    """The SoC whose `AddConfig` the cursor is on."""
+    configs, path = subject.operator.configs.items(), subject.definitions.path
+    on_call = (soc for soc, config in configs if config.site.span.touches(path, offset))
+    on_statement = (soc for soc, config in configs if config.statement and config.statement.touches(path, offset))
+    return next(on_call, None) or next(on_statement, None)
+
+
+def _row_offers(subject: Subject, offset: int) -> Iterator[_Offer]:
+    pointed = pointed_at(subject, offset)
+    if pointed is None:
+        return
+    row = pointed.row
+    if row is None:
+        yield "Duplicate a row as dtype…", DUPLICATE_ROW, {"ask": True}
+        yield "Remove a row…", REMOVE_ROW, {"ask": True}
+        return
+    what = f"the rows with {row.name}" if row.table.row_count != len(row.lead.column.names) else f"row {row.number}"
+    is_elsewhere = any(other.table.socs for other in same_rows_elsewhere(subject, row))
+    if row.lead.holds_dtypes:
+        for dtype in dtype_choices(subject, row)[:_SHORTCUTS]:
+            yield f"Duplicate {what} as {dtype}", DUPLICATE_ROW, {"dtype": dtype}
+        yield f"Duplicate {what} as dtype…", DUPLICATE_ROW, {"ask": True}
+        if is_elsewhere:
+            yield f"Duplicate {what} on every SoC as dtype…", DUPLICATE_ROW, {"everySoc": True, "ask": True}
+    if len(row.lead.column.names) > 1:
+        yield f"Remove {what}", REMOVE_ROW, {}
+        if is_elsewhere:
+            yield f"Remove {what} on every SoC", REMOVE_ROW, {"everySoc": True}
+
+
+def _soc_offers(subject: Subject, offset: int) -> Iterator[_Offer]:
+    operator, model = subject.operator, soc_at(subject, offset)
+    names = filter(None, (operator.name, operator.class_name))
+    if operator.cpu_only or not (model or any(name.span.touches(subject.definitions.path, offset) for name in names)):
+        return
+    like = f" like {model}" if model else ""
+    for soc in soc_choices(subject)[:_SHORTCUTS]:
+        yield f"Add SoC {soc}{like}", ADD_SOC, {"soc": soc}
+    yield f"Add SoC{like}…", ADD_SOC, {"ask": True}
