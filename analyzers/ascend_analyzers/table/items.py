@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -10,12 +11,15 @@ from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.lexer import blank_comments
 
 _LINE_WIDTH = 120
+_COMMENT = rb"/\*(?:(?!\*/)[^\r\n])*\*/"
+_COMMENT_BEFORE = re.compile(_COMMENT + rb"[ \t]*$")
+_COMMENT_AFTER = re.compile(rb"[ \t]*" + _COMMENT)
 
 
 class Items:
     def __init__(self, source: Source, spans: Sequence[Span], *, in_macro: bool = False) -> None:
         self._source = source
-        self._spans = spans
+        self._spans = [self._with_comments(span) for span in spans]
         self._in_macro = in_macro
         self._newline = (" \\" if in_macro else "") + source.newline
 
@@ -60,7 +64,7 @@ class Items:
             if b"," not in self._code(rest):
                 yield self._comma_between(previous, run) if previous else self._comma_between(run, spans[last + 1])
         elif following and (self._same_line(run, following) or not previous):
-            has_own_comment = ends_line and source.data[rest.end : following.start].strip()
+            has_own_comment = ends_line and b"," in self._code(rest) and source.data[rest.end : following.start].strip()
             yield self._edit(run.start, rest.end if has_own_comment else following.start)
         else:
             assert previous
@@ -68,6 +72,11 @@ class Items:
                 yield from (self._comma_between(previous, run), Edit(run, ""))
             else:
                 yield self._edit(previous.end, run.end)
+
+    def _with_comments(self, item: Span) -> Span:
+        before = _COMMENT_BEFORE.search(self._source.data, self._line_start(item.start), item.start)
+        after = _COMMENT_AFTER.match(self._source.data, item.end)
+        return Span(item.path, before.start() if before else item.start, after.end() if after else item.end)
 
     def _comma_between(self, first: Span, second: Span) -> Edit:
         comma = first.end + self._code(Span(first.path, first.end, second.start)).index(b",")

@@ -36,7 +36,7 @@ def update_prototype(draft: Draft) -> None:
     for types, tensors in users.items():
         was, now = ([declared_dtypes(whole, tensor) for tensor in tensors] for whole in (draft.before, after))
         gained = {dtype for old, new in zip(was, now, strict=True) for dtype in new if dtype not in old}
-        added = sorted(gained - accepted_dtypes(types, after.project.settings))
+        added = sorted(gained - accepted_dtypes(types, after.project.settings) if types.known else gained)
         lost = {dtype for old in was for dtype in old}.difference(*now)
         if not added and not lost:
             continue
