@@ -120,7 +120,8 @@ def main():
     parser.add_argument("--every", type=int, default=1, help="take every Nth definition")
     parser.add_argument("--verbose", action="store_true", help="print each edit that is declined")
     options = parser.parse_args()
-    paths = [str(p) for root in options.repositories for p in sorted(root.resolve().glob("**/op_host/*_def.cpp"))]
+    sources = (p for root in options.repositories for p in sorted(root.resolve().glob("**/op_host/*.cpp")))
+    paths = [str(p) for p in sources if "tests" not in p.parts and b"OP_ADD(" in p.read_bytes()]
     counts, seconds = defaultdict(Counter), []
     for path in paths[:: options.every]:
         analysis, chance = Analysis(), random.Random(Path(path).name)

@@ -131,12 +131,13 @@ def test_a_new_soc_gets_neither_rows_nor_kernels_that_its_hardware_lacks(tree):
     assert kernels(found, BINARY.replace("910b", "310p")) == ["float32"]
 
 
-def test_an_existing_config_is_kept_and_a_faulty_one_is_not_copied(tree):
+def test_an_existing_config_is_completed_and_a_faulty_one_is_not_copied(tree):
     found = tree(files(binary=binary(entry("float32"))))
     outcome = run(found, "addSoc", DEF, soc="ascend910_93")
     assert outcome.change.creates == () and "not copied" in outcome.message
-    found = tree(files(binary=KERNELS, others={COPY: KERNELS}))
-    assert run(found, "addSoc", DEF, soc="ascend910_93").change.creates == ()
+    found = tree(files(binary=KERNELS, others={COPY: binary(entry("bool"))}))
+    edit(found, "addSoc", DEF, soc="ascend910_93")
+    assert kernels(found, COPY) == ["bool", "float32", "float16"]
 
 
 def test_the_first_soc_and_the_presets(tree):

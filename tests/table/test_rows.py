@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from ascend_analyzers.core.findings import apply_edits
 from tests.operator.fixtures import SOC
 from tests.support import definition
 from tests.table.editing import dtypes, edit, refusal, run, titles
@@ -56,6 +59,15 @@ def test_the_layout_and_the_comments_stay(tree, before, duplicated, removed, new
         found = tree(source(before))
         edit(found, command, **arguments)
         assert found.read() == source(expected)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
+def test_the_encoding_makes_no_difference(tree, encoding):
+    name, text = "算 子/op_host/foo_def.cpp", definition('/* 输入 */ this->Input("x").DataType({ge::DT_INT8});')
+    found = tree(f"//- {name}\n{text}")
+    Path(found.path(name)).write_bytes(text.encode(encoding))
+    edits = run(found, "duplicateRow", name, row=1, dtype="int16").change.edits
+    assert apply_edits(text.encode(), edits).decode() == text.replace("INT8", "INT8, ge::DT_INT16")
 
 
 def test_a_full_line_is_wrapped_under_the_first_entry(tree):
@@ -119,7 +131,7 @@ def test_an_override_of_one_tensor_stays_parallel(tree):
 def test_a_table_of_its_own_changes_only_when_asked(tree):
     found = tree(TWO + SOC + OWN_TABLE)
     assert "Remove row 2 on every SoC" in titles(found)
-    edit(found, "duplicateRow", dtype="DT_INT32")
+    assert "lists of `ascend950` are unchanged" in edit(found, "duplicateRow", dtype="DT_INT32").message
     assert edit(found, "removeRow", everySoc=True).data["socs"] == ["ascend910b", "ascend950"]
     assert dtypes(found) == {"ascend910b": ["FLOAT FLOAT", "INT32 INT32"], "ascend950": ["INT8 INT8", "FLOAT FLOAT"]}
 

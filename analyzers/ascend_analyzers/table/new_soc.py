@@ -41,6 +41,7 @@ def add(draft: Draft, soc: str, model: str | None) -> Outcome:
     lacked = lacked_by(whole.subject, soc) & {name for row in expansion(table) for name in row}
     if lacked:
         drop_rows_with(draft, soc, lacked)
+    _complete_config(draft, soc)
     if model:
         update_build(draft, soc, model)
         _copy_configs(draft, soc, model, lacked)
@@ -88,7 +89,7 @@ def _verify(draft: Draft, soc: str, model: str | None) -> None:
             raise Declined("shared", f"the code that adds the SoCs is shared with the operator `{name}`")
     intended = {name: _setup(whole, name) for name in whole.operator.configs}
     intended[soc] = _setup(whole, model) if model else _setup(after, soc)
-    if soc not in after.operator.configs or {name: _setup(after, name) for name in after.operator.configs} != intended:
+    if soc not in after.tables or {name: _setup(after, name) for name in after.operator.configs} != intended:
         raise Declined("computed", f"the config is computed: a second call with it would not give `{soc}` the same")
 
 
@@ -103,6 +104,13 @@ def _setup(whole: WholeOperator, soc: str) -> object:
         return None
     options = {key: option.value for key, option in whole.operator.configs[soc].options.items() if option.site}
     return options, [(found.label, found.column.names) for found in lists_of(whole.tables[soc])]
+
+
+def _complete_config(draft: Draft, soc: str) -> None:
+    """A binary config may be there before its SoC is, and lack some rows."""
+    whole = draft.after()
+    if kernels := Kernels.of(whole, soc, whole.tables[soc]):
+        draft.apply(kernels.add([(row, row) for row in rows_of(whole.tables[soc])]))
 
 
 def _copy_configs(draft: Draft, soc: str, model: str, lacked: frozenset[str]) -> None:

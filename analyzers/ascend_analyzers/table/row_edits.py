@@ -43,6 +43,7 @@ def duplicate(draft: Draft, rows: Sequence[Row], dtype: str) -> Outcome:
             if kernels := Kernels.of(whole, soc, row.table):
                 draft.apply(kernels.add(pairs))
     update_prototype(draft)
+    _note_other_tables(draft, edit.rows)
     summary = f"Added row {copies[0].number} with `{dtype}` for {quoted(edit.retyped())}{_on(socs)}"
     return draft.outcome(f"Duplicate row {origin.number} as {dtype}", summary, socs)
 
@@ -56,8 +57,14 @@ def remove(draft: Draft, rows: Sequence[Row]) -> Outcome:
             if kernels := Kernels.of(draft.before, soc, row.table):
                 draft.apply(kernels.remove(set(row.expanded())))
     update_prototype(draft)
+    _note_other_tables(draft, edit.rows)
     number = rows[0].number
     return draft.outcome(f"Remove row {number}", f"Removed row {number} (`{rows[0].name}`){_on(socs)}", socs)
+
+
+def _note_other_tables(draft: Draft, rows: Sequence[Row]) -> None:
+    if others := [soc for soc in draft.before.operator.configs if all(soc not in row.table.socs for row in rows)]:
+        draft.notes.append(f"The separate lists of {quoted(others)} are unchanged.")
 
 
 def _copy_of(draft: Draft, row: Row) -> Row:
