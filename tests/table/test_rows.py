@@ -121,6 +121,15 @@ this->Output("y").Follow("x");
     assert found.operator()["inputs"][0]["unknown_shape_formats"] == ["FORMAT_ND", "FORMAT_NCHW"] * 2
 
 
+def test_initial_values_are_one_more_list(tree):
+    values = ".InitValue({{ScalarType::INT8, 1}, {ScalarType::FLOAT32, 0}})"
+    found = tree(f'this->Output("y").DataType({{ge::DT_INT8, ge::DT_FLOAT}})\n{values};\n{SOC}')
+    assert "needs a value for `DT_INT16`" in refusal(found, "duplicateRow", row=1, dtype="int16")
+    edit(found, "duplicateRow", row=2, dtype="bf16")
+    edit(found, "removeRow", row=1)
+    assert ".InitValue({{ScalarType::FLOAT32, 0}, {ScalarType::FLOAT16, 0}})" in found.body()
+
+
 def test_an_override_of_one_tensor_stays_parallel(tree):
     override = 'OpAICoreConfig c("ascend950");\nc.Output("y").DataType({ge::DT_INT8, ge::DT_INT16});\n'
     found = tree(f'{TWO}{SOC}{override}this->AICore().AddConfig("ascend950", c);')

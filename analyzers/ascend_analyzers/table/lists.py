@@ -13,6 +13,7 @@ from ascend_analyzers.opdef.model import Column, Name
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_analyzers.opdef.tables import Table
 from ascend_analyzers.table.draft import Declined, Draft, place_of
+from ascend_analyzers.table.init_values import init_value_edits
 from ascend_analyzers.table.items import Items
 from ascend_analyzers.table.rows import (
     Row,
@@ -62,7 +63,7 @@ class ListEdit:
         edits: list[Edit] = []
         for change in self._changes.values():
             edits += self._edits_for(change)
-        self._draft.apply(edits)
+        self._draft.apply([*edits, *self._init_value_edits()])
         self._verify()
 
     def _plan(self, row: Row) -> None:
@@ -134,6 +135,13 @@ class ListEdit:
         for run in change.runs:
             copies = [texts[i].removesuffix(names[i]) + change.dtype if change.dtype else texts[i] for i in run]
             yield from items.insert_after(run[-1], copies)
+
+    def _init_value_edits(self) -> Iterator[Edit]:
+        for tensor, column, main in (found for row in self.rows for found in lists_of(row.table) if found.holds_dtypes):
+            change = self._changes.get(_key(column))
+            if change and column is main and tensor.init_values == len(column.names) > 1:
+                index, copy = change.runs[0].start, self._dtype is not None
+                yield from init_value_edits(self._whole, tensor, index, copy=copy, dtype=change.dtype)
 
     def _intended(self, column: Column) -> list[str]:
         names, change = column.names, self._changes.get(_key(column))
