@@ -145,6 +145,12 @@ def test_a_table_of_its_own_changes_only_when_asked(tree):
     assert dtypes(found) == {"ascend910b": ["FLOAT FLOAT", "INT32 INT32"], "ascend950": ["INT8 INT8", "FLOAT FLOAT"]}
 
 
+def test_every_soc_means_those_that_lack_the_row(tree):
+    found = tree(TWO.replace("$0", "").replace("DT_FLOAT,", "DT_$0FLOAT,", 1) + SOC + OWN_TABLE)
+    assert edit(found, "duplicateRow", dtype="int8", everySoc=True).data["socs"] == ["ascend910b"]
+    assert edit(found, "duplicateRow", dtype="int16", everySoc=True).data["socs"] == ["ascend910b", "ascend950"]
+
+
 def test_a_soc_that_lacks_the_dtype_keeps_its_rows(tree):
     found = tree(TWO + SOC + 'this->AICore().AddConfig("ascend310p");')
     outcome = edit(found, "duplicateRow", dtype="DT_BF16")

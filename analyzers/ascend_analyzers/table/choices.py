@@ -30,12 +30,13 @@ def dtype_choices(subject: Subject, row: Row) -> list[str]:
     """Those that make a new row, which some SoC of the table supports."""
     family = next((family for family in (_INTEGERS, _SMALL_FLOATS) if row.name in family), ())
     ranked = dict.fromkeys((*family, *_FLOATS, *_INTEGERS, *_SMALL_FLOATS, *_OTHERS, *known_dtypes(subject)))
-    table, taken = row.table, _taken(row)
+    table, taken = row.table, taken_dtypes(row)
     supported = (d for d in ranked if not table.socs or not all(lacks(subject, table, soc, d) for soc in table.socs))
     return sorted((dtype for dtype in supported if dtype not in taken), key=row.lead.column.names.__contains__)
 
 
-def _taken(row: Row) -> set[str]:
+def taken_dtypes(row: Row) -> set[str]:
+    """The dtypes that would only repeat another row."""
     names = row.lead.column.names
     if row.lead.is_crossed:
         return set(names)

@@ -8,7 +8,7 @@ from ascend_analyzers.core.commands import Outcome
 from ascend_analyzers.core.names import quoted
 from ascend_analyzers.operator.binary_match import rows_of
 from ascend_analyzers.table.binary import Kernels
-from ascend_analyzers.table.choices import lacks
+from ascend_analyzers.table.choices import lacks, taken_dtypes
 from ascend_analyzers.table.draft import Declined, Draft
 from ascend_analyzers.table.hardware import drop_rows_with
 from ascend_analyzers.table.lists import ListEdit, on
@@ -25,7 +25,7 @@ def duplicate(draft: Draft, rows: Sequence[Row], dtype: str) -> Outcome:
     if origin.lead.is_crossed and dtype in origin.lead.column.names:
         raise Declined("exists", f"{origin.lead.label} already has `{dtype}`")
     others = (row for row in rows[1:] if not all(lacks(whole.subject, row.table, soc, dtype) for soc in row.table.socs))
-    edit = ListEdit(draft, [origin, *others], dtype)
+    edit = ListEdit(draft, [origin, *(row for row in others if dtype not in taken_dtypes(row))], dtype)
     edit.apply()
     copies = [_copy_of(draft, row) for row in edit.rows]
     for row, copy in zip(edit.rows, copies, strict=True):
