@@ -52,7 +52,8 @@ def tables_are_right(command, given, socs, before, after):
     if any(after.get(soc) != rows for soc, rows in before.items() if soc not in socs):
         return False
     if command == "addSoc":
-        return bool(after.get(given["soc"])) and surplus(before[given["like"]], after[given["soc"]]) is not None
+        model, added = before[given["like"]], after.get(given["soc"])
+        return added is not None and bool(added) == bool(model) and surplus(model, added) is not None
     chosen = before[given["soc"]][int(given["row"].partition(":")[0]) - 1]
     if command == "removeRow":
         gone = {soc: surplus(before[soc], after[soc]) for soc in socs}

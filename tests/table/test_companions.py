@@ -140,6 +140,13 @@ def test_an_existing_config_is_completed_and_a_faulty_one_is_not_copied(tree):
     assert kernels(found, COPY) == ["bool", "float32", "float16"]
 
 
+def test_an_operator_without_tensors_has_no_rows_but_can_gain_a_soc(tree):
+    found = tree('this->Attr("sizes").ListInt();\n' + SOC)
+    assert "no tensors" in refusal(found, "removeRow")
+    edit(found, "addSoc", soc="ascend950")
+    assert list(found.operator()["socs"]) == ["ascend910b", "ascend950"]
+
+
 def test_the_first_soc_and_the_presets(tree):
     found = tree(TENSORS)
     edit(found, "addSoc", soc="ascend910b")

@@ -176,6 +176,8 @@ def check_editable(subject: Subject, table: Table) -> None:
     if not table.trusted or not table.known:
         cause = next((f": {gap.reason}" for gap in subject.operator.gaps), "")
         raise Declined("computed", f"the table{on(table)} is built by code that could not be followed{cause}")
+    if not table.tensors:
+        raise Declined("no-tensors", "the operator has no tensors, and so no rows")
     if not table.row_count:
         odd = next((a for a in table.aligned if a.length != aligned_length(table)), None)
         cause = f"the lists of {odd.tensor.label} and the first tensor differ in length" if odd else "it is empty"

@@ -35,7 +35,8 @@ def add(draft: Draft, soc: str, model: str | None) -> Outcome:
     if whole.operator.cpu_only:
         raise Declined("cpu-only", f"`{whole.type}` runs only on a CPU, and has no AI Core kernel to build for a SoC")
     table = next((table for table in whole.subject.tables if model in table.socs), whole.subject.tables[0])
-    check_editable(whole.subject, table)
+    if table.tensors or not table.trusted or whole.subject.definitions.findings:
+        check_editable(whole.subject, table)
     draft.apply(_like(whole, whole.operator.configs[model], soc) if model else _first(whole, soc))
     _verify(draft, soc, model)
     lacked = lacked_by(whole.subject, soc) & {name for row in expansion(table) for name in row}
