@@ -28,12 +28,21 @@ from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 from ascend_analyzers.shards.kind import ShardKind
+from ascend_analyzers.table.kind import TableKind
 from ascend_analyzers.tiling.kind import TilingKind
 
 Answer = TypeVar("Answer")
 
-
-KINDS: tuple[FileKind, ...] = (PrototypeKind(), OperatorKind(), TilingKind(), ShardKind(), CasesKind(), AscirKind())
+# Hovers on one place are shown in this order.
+KINDS: tuple[FileKind, ...] = (
+    PrototypeKind(),
+    OperatorKind(),
+    TableKind(),
+    TilingKind(),
+    ShardKind(),
+    CasesKind(),
+    AscirKind(),
+)
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
