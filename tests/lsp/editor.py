@@ -35,6 +35,11 @@ class Editor:
         self._documents = {}
         self._folders = []
         self.client = make_test_lsp_client()
+        # lsprotocol takes any code action that has a command for a bare command.
+        converter = self.client.protocol._converter
+        converter.register_structure_hook(
+            types.Command | types.CodeAction, lambda action, _: converter.structure(action, types.CodeAction)
+        )
         self.refreshes = []
         for method in (types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH):
             self.client.feature(method)(self._note_refresh(method))
@@ -193,7 +198,10 @@ class Editor:
         return list(latest)
 
     def quick_fixes(self, path, range_, diagnostics=()):
-        context = types.CodeActionContext(list(diagnostics), only=["quickfix"])
+        return self.actions(path, range_, "quickfix", diagnostics)
+
+    def actions(self, path, range_, kind, diagnostics=()):
+        context = types.CodeActionContext(list(diagnostics), only=[kind])
         parameters = types.CodeActionParams(self.document(path), range_, context)
         return list(self.request(types.TEXT_DOCUMENT_CODE_ACTION, parameters))
 

@@ -1,6 +1,7 @@
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
+from pygls.uris import to_fs_path
 
 from tests.ascir.dumps import FINAL, PARENT, offset_of, text_of
 
@@ -36,11 +37,12 @@ def test_hover_definition_outline_and_folds(editor):
 def test_the_lens_shows_the_loop_nest_with_its_vector_function(editor):
     path = editor.open(PARENT)
     [lens] = editor.request(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensParams(editor.document(path)))
-    [action] = editor.quick_fixes(path, lens.range)
+    [action] = editor.actions(path, lens.range, "source")
     assert (action.title, lens.command.command) == ("Show loop nest", "ascend.showLoopNest")
     markdown = execute(editor, lens.command.command, *lens.command.arguments)["markdown"]
     assert "  for z0z1Tb in range(z0z1Tb_size):  # per-core loop\n    load" in markdown
     assert "# refreshes preg_0" in markdown
+    assert editor.content(to_fs_path(editor.client.shown_documents[-1].uri)) == markdown
 
 
 def test_the_command_refuses_another_file(editor, tmp_path):

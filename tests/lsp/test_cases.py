@@ -1,4 +1,3 @@
-import ast
 from pathlib import Path
 
 import pytest
@@ -27,13 +26,7 @@ def applied(editor):
 
 
 def sources(editor, path):
-    parameters = types.CodeActionParams(editor.document(path), START, types.CodeActionContext([], only=["source"]))
-    actions = editor.request(types.TEXT_DOCUMENT_CODE_ACTION, parameters)
-    # lsprotocol's client takes a code action that has a command for a bare command, and turns the field into text.
-    return {
-        a.title: types.Command(**ast.literal_eval(a.command)) if isinstance(a.command, str) else a.command
-        for a in actions
-    }
+    return {action.title: action.command for action in editor.actions(path, START, "source")}
 
 
 def execute(editor, command):

@@ -19,11 +19,6 @@ class User:
     def __init__(self, editor):
         self.editor, self.answers, self.questions, self.edits = editor, [], [], []
         self.while_asked = lambda: None
-        # lsprotocol takes any code action that has a command for a bare command.
-        converter = editor.client.protocol._converter
-        converter.register_structure_hook(
-            types.Command | types.CodeAction, lambda action, _: converter.structure(action, types.CodeAction)
-        )
         handlers = editor.client.protocol.fm.features
         handlers[types.WORKSPACE_APPLY_EDIT] = self._receive
         handlers[types.WINDOW_SHOW_MESSAGE_REQUEST] = self._answer
@@ -43,7 +38,9 @@ class User:
     def choose(self, tree, title):
         _, position = self.editor.at(*tree.cursor)
         [action] = [
-            a for a in self.editor.quick_fixes(tree.cursor[0], types.Range(position, position)) if a.title == title
+            a
+            for a in self.editor.actions(tree.cursor[0], types.Range(position, position), "refactor")
+            if a.title == title
         ]
         assert action.kind == "refactor"
         return self.execute(action.command.command, *action.command.arguments)

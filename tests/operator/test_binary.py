@@ -330,3 +330,9 @@ def test_a_neighbours_config_is_not_ours(tree):
         'this->Input("z").DataType({ge::DT_INT8}); ' + SOC + "} };\nOP_ADD(Bar);"
     }
     assert summary(tree(files(others=neighbour, binary=binary(*BOTH)))) == []
+
+
+def test_the_fix_says_that_a_hand_made_key_is_only_copied(tree):
+    config = binary(entry("float32", simplified_key="diy,0/2"))
+    [found] = tree(files(binary=config)).findings("binary-missing-dtype")
+    assert found.fixes[0].title.endswith("the copied `simplified_key` is yours to correct")

@@ -51,4 +51,4 @@ def dtypes(tree, file=DEFINITION):
 
 def titles(tree):
     path, offset = tree.cursor
-    return [action.title for action in tree.analysis.actions(Span(path, offset, offset))]
+    return [action.title for action in tree.analysis.actions(Span(path, offset, offset)) if action.kind == "refactor"]

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ascend_analyzers.ascir.subject import GraphSubject
 
 SHOW_LOOP_NEST = "ascend.showLoopNest"
+# Nobody reads the result of a lens or an action, so the server is to open it.
+_SHOW = {"show": True}
 
 
 def graphs(project: Project, path: str) -> Sequence[GraphSubject]:
@@ -101,10 +103,10 @@ class AscirKind(FileKind):
 
     def lenses(self, project: Project, path: str) -> Sequence[Lens]:
         names = [subject.graph.name.span for subject in graphs(project, path) if subject.graph.axes]
-        return [Lens(span, "Show loop nest", Invocation(SHOW_LOOP_NEST, path, span.start)) for span in names]
+        return [Lens(span, "Show loop nest", Invocation(SHOW_LOOP_NEST, path, span.start, _SHOW)) for span in names]
 
     def actions(self, project: Project, selection: Span) -> Sequence[Action]:
-        invocation = Invocation(SHOW_LOOP_NEST, selection.path, selection.start)
+        invocation = Invocation(SHOW_LOOP_NEST, selection.path, selection.start, _SHOW)
         return [Action("Show loop nest", "source", invocation)] if graphs(project, selection.path) else []
 
     def commands(self) -> Mapping[str, Command]:

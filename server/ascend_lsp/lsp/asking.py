@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from lsprotocol import types
@@ -18,8 +17,7 @@ _MORE = "More…"
 
 async def run_asking(ls: Session, invocation: Invocation) -> Outcome | Choices:
     """A code action sets `ask`, as nobody reads its result. Without an answer, the choices are the result as ever."""
-    experimental = ls.client_capabilities.experimental
-    has_picker = isinstance(experimental, Mapping) and experimental.get("ascendPicker")
+    has_picker = ls.has_own_interface("ascendPicker")
     outcome = ls.analysis.run(invocation)
     while isinstance(outcome, Choices) and invocation.arguments.get("ask") is True and not has_picker:
         text = ls.analysis.source(invocation.path).data

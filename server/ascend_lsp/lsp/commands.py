@@ -9,17 +9,21 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from ascend_analyzers.core.commands import Choices, CommandError, Invocation
+from ascend_analyzers.core.commands import Choices, CommandError, Invocation, Outcome
 from ascend_lsp.lsp.asking import run_asking
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.session import Session
+from ascend_lsp.lsp.showing import show
 
 
 def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
     async def execute(ls: Session, *arguments: Any) -> dict[str, object]:
         convert = ls.converter()
+        invocation = _invocation(command, arguments, convert)
         try:
-            outcome = await run_asking(ls, _invocation(command, arguments, convert))
+            outcome = await run_asking(ls, invocation)
+            if isinstance(outcome, Outcome) and outcome.markdown and invocation.arguments.get("show") is True:
+                await show(ls, command, outcome.markdown)
         except CommandError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
         if isinstance(outcome, Choices):

@@ -68,6 +68,11 @@ class Session(LanguageServer):
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         return [path_of(uri) for uri in uris if uri.startswith("file:")]
 
+    def has_own_interface(self, capability: str) -> bool:
+        """Whether a plugin has said that it does this part of a command itself."""
+        experimental = self.client_capabilities.experimental
+        return isinstance(experimental, Mapping) and bool(experimental.get(capability))
+
     def converter(self) -> Converter:
         """Starts a request: the disk is examined afresh."""
         self.analysis.files.refresh()

@@ -50,11 +50,14 @@ def binary_missing_dtype(whole: WholeOperator) -> Iterator[Report]:
         rows = [row for row in rows_of(table) if all(cell.dtype.text in DTYPES for cell in row)]
         if missing := missing_rows(rows, entries):
             new = add_entries(config, table, missing[:_MOST_NEW_ENTRIES], whole.operator.attributes)
+            title = f"Add the missing {'entry' if len(missing) == 1 else 'entries'} for `{soc}`"
+            if any(entry.custom_key for entry in config.entries):
+                title += "; the copied `simplified_key` is yours to correct"
             yield Report(
                 _most_telling(missing[0], entries),
                 f"the binary config of `{soc}` has no kernel for {_described(missing)}",
                 [Related(config.spans.key("op_list"), f"the kernels that are built for `{soc}`")],
-                fix_of(f"Add the missing {'entry' if len(missing) == 1 else 'entries'} for `{soc}`", new),
+                fix_of(title, new),
             )
 
 

@@ -1,0 +1,37 @@
+"""Showing a command's Markdown in an editor that has no viewer of ours."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lsprotocol import types
+
+from ascend_analyzers.core.commands import CommandError
+from ascend_lsp.lsp.session import Session
+
+
+@cache
+def _folder() -> TemporaryDirectory[str]:
+    """It is removed when the server exits."""
+    return TemporaryDirectory(prefix="ascend-lsp-")
+
+
+async def show(ls: Session, command: str, markdown: str) -> None:
+    if ls.has_own_interface("ascendViewer"):
+        return
+    window = ls.client_capabilities.window
+    if not (window and window.show_document and window.show_document.support):
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, markdown))
+        return
+    data = markdown.encode(errors="replace")
+    # An editor that has an earlier result open would not notice new text under the same name.
+    name = f"{command.removeprefix('ascend.')}-{hashlib.sha256(data).hexdigest()[:8]}.md"
+    try:
+        path = Path(_folder().name, name)
+        path.write_bytes(data)
+    except OSError as error:
+        raise CommandError(f"cannot write a temporary file to show: {error.strerror}") from error
+    await ls.window_show_document_async(types.ShowDocumentParams(path.as_uri(), take_focus=True))
