@@ -312,3 +312,14 @@ def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, int
         files(tiling=registration, cmake=f"add_modules_sources(OPTYPE foo ACLNNTYPE {interface})")
     ).findings()
     assert (finding.rule, len(finding.fixes)) == ("value-depend-missing", fixes)
+
+
+@pytest.mark.parametrize(("owner", "expected"), [("this->", 1), ("config.", 0)])
+def test_a_definition_that_is_only_a_config_leaves_attributes_to_the_ir(tree, owner, expected):
+    definition = f"""
+        OpAICoreConfig config("ascend910b");
+        {owner}Input("x").DataType({{ge::DT_FLOAT}});
+        this->AICore().AddConfig("ascend910b", config);
+    """
+    tiling = "int Tile(Context* context) { context->GetAttrs()->GetInt(0); }\nIMPL_OP_OPTILING(Foo).Tiling(Tile);"
+    assert len(tree(files(definition, tiling=tiling)).findings("host-index-out-of-range")) == expected

@@ -131,6 +131,8 @@ def host_index_out_of_range(whole: WholeOperator) -> Iterator[Report]:
             continue
         if side is Side.ATTRIBUTE and whole.host.mentions(b".PrivateAttr"):
             continue  # a registration appends attributes of its own
+        if side is Side.ATTRIBUTE and not slots and not whole.operator.tensors:
+            continue  # a definition that is only configs leaves its signature to the IR
         if _counts_first(use) or _is_within_ir(whole, use) or not (use in asked or _is_strict(whole, use)):
             continue
         reported.add((use.file.path, side, value))
