@@ -186,7 +186,8 @@ class _Reader:
             for key in [key for key in value if key not in known]:
                 if (meant := self._near_miss(key, known)) and meant not in value:
                     self._misspelt.setdefault(key, (meant, []))[1].append((*path, key))
-                    self._spans.written_keys[(*path, meant)] = key
+                    intended = (*path, meant)
+                    self._spans.written_keys[intended] = key
                     value[meant] = value[key]
         return value
 
