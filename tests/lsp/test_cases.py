@@ -4,7 +4,11 @@ import pytest
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from ascend_analyzers.core.findings import Edit, Fix
+from ascend_analyzers.core.source import Source, Span
+from ascend_lsp.lsp.convert import Converter
 from tests.cases.fixtures import DEF, HEADER, TILING, TTK, generate, operator
+from tests.lsp.editor import Editor, uri_of
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -102,3 +106,30 @@ def test_a_new_attribute_is_flagged_until_the_header_reads_it(editor, tree):
     assert editor.text_in(path, diagnostic.range) == '"mode"'
     editor.replace(editor.open(foo.path(HEADER)), "this->axis =", 'ReadMap(row, "mode"); this->axis =')
     editor.diagnostics(path)
+
+
+@pytest.mark.parametrize(("client", "end_line"), [("Neovim", 1), ("Visual Studio Code", 0)])
+def test_a_new_file_replaces_the_one_line_of_neovims_empty_buffer(tree, client, end_line):
+    editor, edits = Editor("neovim", client_info=types.ClientInfo(client)), []
+
+    @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply(params):
+        edits.append(params.edit)
+        return types.ApplyWorkspaceEditResult(applied=True)
+
+    try:
+        arguments = {"uri": uri_of(tree(operator()).path(DEF)), "kind": "infershape-csv"}
+        execute(editor, types.Command("", "ascend.generate", arguments=[arguments]))
+    finally:
+        assert editor.quit() == 0
+    [text] = edits[0].document_changes[1].edits
+    assert text.range == types.Range(START.start, types.Position(end_line, 0))
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_lines_are_appended_before_the_last_line_end_in_neovim(newline):
+    source = Source.from_text("/cases.csv", f"a,b{newline}")
+    end = Span(source.path, len(source.data), len(source.data))
+    convert = Converter(lambda path: source, "utf-8", {}, is_neovim=True)
+    [[edit]] = convert.workspace_edit(Fix("Add a row", (Edit(end, f"1,2{newline}"),))).changes.values()
+    assert edit == types.TextEdit(types.Range(types.Position(0, 3), types.Position(0, 3)), f"{newline}1,2")

@@ -142,3 +142,16 @@ class FileKind(ABC):
 
     def commands(self) -> Mapping[str, Command]:
         return {}
+
+
+class FeatureKind(FileKind):
+    """Adds to the files of other kinds, and has none of its own to check."""
+
+    def may_be_subject(self, path: str) -> bool:
+        return False
+
+    def is_subject(self, project: Project, path: str) -> bool:
+        return False
+
+    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
+        return ()

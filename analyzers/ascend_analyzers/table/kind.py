@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ascend_analyzers.core.commands import Choices, Command, Invocation, Outcome
-from ascend_analyzers.core.features import Action, FileKind
-from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.features import Action, FeatureKind
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.kind import is_definition, subjects_in
@@ -16,16 +15,7 @@ REMOVE_ROW = "ascend.removeRow"
 ADD_SOC = "ascend.addSoc"
 
 
-class TableKind(FileKind):
-    def may_be_subject(self, path: str) -> bool:
-        return False
-
-    def is_subject(self, project: Project, path: str) -> bool:
-        return False
-
-    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
-        return ()
-
+class TableKind(FeatureKind):
     def actions(self, project: Project, selection: Span) -> Sequence[Action]:
         if not is_definition(project, selection.path):
             return ()

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ascend_analyzers.core.commands import Choices, Command, Invocation, Outcome
-from ascend_analyzers.core.features import FileKind, Hover
-from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.features import FeatureKind, Hover
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, SOURCE_SUFFIXES
@@ -14,16 +13,7 @@ from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, SOURCE_SUFFIXES
 _CODE = SOURCE_SUFFIXES + HEADER_SUFFIXES
 
 
-class TilingKind(FileKind):
-    def may_be_subject(self, path: str) -> bool:
-        return False
-
-    def is_subject(self, project: Project, path: str) -> bool:
-        return False
-
-    def findings(self, project: Project, subject: str) -> Sequence[Finding]:
-        return ()
-
+class TilingKind(FeatureKind):
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:
         from ascend_analyzers.tiling.queries import hover
 

@@ -19,7 +19,7 @@ from ascend_analyzers.core.features import (
     Symbol,
     SymbolKind,
 )
-from ascend_analyzers.core.findings import Finding, Fix, Severity
+from ascend_analyzers.core.findings import Edit, Finding, Fix, Severity
 from ascend_analyzers.core.source import Source, Span
 from ascend_lsp.lsp.index import FlatSymbol
 
@@ -57,7 +57,10 @@ def path_of(uri: str) -> str:
 class Converter:
     """Make one for each request: it keeps the text of the files it has seen."""
 
-    def __init__(self, read: Callable[[str], Source], encoding: str, open_uris: Mapping[str, str]) -> None:
+    def __init__(
+        self, read: Callable[[str], Source], encoding: str, open_uris: Mapping[str, str], *, is_neovim: bool = False
+    ) -> None:
+        self._is_neovim = is_neovim
         self._read = read
         self._codec, self._unit_size = _CODECS[encoding]
         self._open_uris = open_uris
@@ -110,11 +113,10 @@ class Converter:
     def workspace_edit(self, fix: Fix) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
         for edit in fix.edits:
-            changes.setdefault(self.uri(edit.span.path), []).append(types.TextEdit(self.range(edit.span), edit.text))
+            changes.setdefault(self.uri(edit.span.path), []).append(self._text_edit(edit))
         if not fix.creates and not fix.moves:
             return types.WorkspaceEdit(changes=changes)
-        start = types.Position(0, 0)
-        changes |= {self.uri(path): [types.TextEdit(types.Range(start, start), text)] for path, text in fix.creates}
+        changes |= {self.uri(path): [types.TextEdit(self._empty_file(), text)] for path, text in fix.creates}
         # No options: with `ignoreIfExists`, Neovim makes no folder for the file.
         creations = [types.CreateFile(self.uri(path)) for path, _ in fix.creates]
         edits = [
@@ -123,6 +125,22 @@ class Converter:
         ]
         renames = [types.RenameFile(self.uri(old), self.uri(new)) for old, new in fix.moves]
         return types.WorkspaceEdit(document_changes=[*creations, *edits, *renames])
+
+    def _text_edit(self, edit: Edit) -> types.TextEdit:
+        span, source = edit.span, self._source(edit.span.path)
+        if not source.data:
+            return types.TextEdit(self._empty_file(), edit.text)
+        newline = source.newline
+        appends_lines = span.start == len(source.data) and source.data.endswith(newline.encode())
+        if self._is_neovim and appends_lines and edit.text.endswith(newline):
+            # After the last line end Neovim would add a blank line too, so the same text goes in before it.
+            before = Span(span.path, span.start - len(newline), span.start - len(newline))
+            return types.TextEdit(self.range(before), newline + edit.text.removesuffix(newline))
+        return types.TextEdit(self.range(span), edit.text)
+
+    def _empty_file(self) -> types.Range:
+        """Neovim's empty buffer has one line. Left there, it ends a test CSV in the blank line that drops all cases."""
+        return types.Range(types.Position(0, 0), types.Position(1 if self._is_neovim else 0, 0))
 
     def command(self, title: str, invocation: Invocation) -> types.Command:
         argument = {"uri": self.uri(invocation.path), **invocation.arguments}

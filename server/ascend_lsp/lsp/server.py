@@ -52,6 +52,7 @@ def initialize(ls: Session, params: types.InitializeParams) -> None:
     if ls.pulls_diagnostics:
         options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False, identifier=SOURCE)
         ls.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)(pull_diagnostics)
+    ls.is_neovim = params.client_info is not None and params.client_info.name == "Neovim"
     ls.initial_settings = params.initialization_options
     ls.configure(None)
 

@@ -54,6 +54,7 @@ class Session(LanguageServer):
         self.index = SymbolIndex()
         self.initial_settings: object = None
         self.pulls_diagnostics = False
+        self.is_neovim = False
         self.was_shut_down = False
         self._flags = flags
         self._documents: dict[str, _Document] = {}
@@ -78,7 +79,9 @@ class Session(LanguageServer):
         self.analysis.files.refresh()
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
         open_uris = {path: document.uri for path, document in self._documents.items()}
-        return Converter(self.analysis.source, getattr(encoding, "value", encoding), open_uris)
+        return Converter(
+            self.analysis.source, getattr(encoding, "value", encoding), open_uris, is_neovim=self.is_neovim
+        )
 
     async def fetch_settings(self) -> None:
         workspace = self.client_capabilities.workspace

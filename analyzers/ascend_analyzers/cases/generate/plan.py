@@ -58,7 +58,7 @@ def exists(target: Target, path: str) -> bool:
 def _is_empty(target: Target, path: str) -> bool:
     """Neovim leaves an empty file behind when a generated buffer is not saved."""
     source = target.project.try_read(path)
-    return source is not None and not source.data
+    return source is not None and not source.data.strip()
 
 
 def header_path(target: Target) -> str:
@@ -102,7 +102,7 @@ def _csv(target: Target, plan: Plan, stage: Stage | None) -> bool:
             plan.notes.append(f"{name} is not written, because no row is left")
         return bool(starters.cases)
     if _is_empty(target, path) and starters.cases:
-        filling = Edit(Span(path, 0, 0), new_sheet(family, starters))
+        filling = Edit(Span(path, 0, len(target.project.read(path).data)), new_sheet(family, starters))
         plan.extensions.append(Extension(path, [filling], counted(len(starters.cases), "row")))
         return True
     try:
