@@ -4,6 +4,7 @@ import pytest
 
 from ascend_analyzers.cases.generate.plan import KINDS
 from tests.cases.fixtures import DEF, FOO, HEADER, TILING, operator
+from tests.operator.fixtures import files
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -44,3 +45,15 @@ def test_failures_name_their_cause(tree, cli):
     ]:
         run = cli("generate", "param-h", *arguments)
         assert run.code == 2 and cause in run.err and "internal" not in run.err
+
+
+def test_an_ai_cpu_definition_does_not_fail_its_folder(cli, tree):
+    on_cpu = """
+        this->Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8});
+        this->Output("y").DataType({ge::DT_BOOL});
+        this->AICPU().Engine("DNN_VM_AICPU");
+    """
+    tree(files(others={"foo/op_kernel_aicpu/foo_aicpu_def.cpp": on_cpu}))
+    run = cli("generate", "ttk-csv", "foo")
+    assert (run.code, run.out.split()[0]) == (0, "created")
+    assert "skipped foo/op_kernel_aicpu/foo_aicpu_def.cpp" in run.err

@@ -34,12 +34,18 @@ def run(arguments: argparse.Namespace) -> int:
         raise nothing_recognised(analysis, arguments.paths)
     failed = outcome.incomplete
     lacks_loader = False
+    named = set(map(os.path.abspath, arguments.paths))
+    has_ai_core = any(not subject.operator.cpu_only for path in definitions for subject in analysis.operators(path))
     for path in definitions:
         subjects = analysis.operators(path)
         if not subjects:
             complain("error", f"{display_path(path)}: no operator can be read from it; `check` says why")
             failed = True
         for subject in subjects:
+            # An AI CPU definition often lies beside the AI Core one, and its lists are sets, not rows.
+            if subject.operator.cpu_only and has_ai_core and path not in named:
+                complain("info", f"skipped {display_path(path)}: it defines an AI CPU operator")
+                continue
             try:
                 notes = _generate(analysis, subject, arguments)
             except CommandError as error:
