@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from ascend_analyzers.ascir import display
 from ascend_analyzers.ascir.display import amount, dtype_of, some
@@ -17,7 +15,7 @@ from ascend_analyzers.ascir.model import Axis, Graph, Level, Node, Size, Target,
 from ascend_analyzers.ascir.registry import Op, Port, ops, port_at
 from ascend_analyzers.ascir.subject import GraphSubject
 from ascend_analyzers.ascir.tuning import position
-from ascend_analyzers.core.markdown import code, escape, table
+from ascend_analyzers.core.markdown import block, code, escape, file_link, table
 
 _ROLES = {
     "ORIGINAL": "an axis of the computation",
@@ -30,15 +28,8 @@ _ROLES = {
 _MOST_GROUPS = 12
 
 
-def block(lines: Iterable[str], language: str = "text") -> str:
-    text = "\n".join(lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
 def link(path: str) -> str:
-    label = escape(os.path.basename(path))
-    return f"[{label}]({Path(path).as_uri()})" if os.path.isabs(path) else label
+    return file_link(escape(os.path.basename(path)), path)
 
 
 def hover(subject: GraphSubject, target: Target) -> str:

@@ -4,13 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 
 def code(text: str) -> str:
     text = " ".join(text.split()) or " "
-    fence = "`" * (1 + max(map(len, re.findall(r"`+", text)), default=0))
+    fence = _fence_for(text, 1)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def block(lines: Iterable[str], language: str = "text") -> str:
+    text = "\n".join(lines)
+    fence = _fence_for(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _fence_for(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def file_link(label: str, path: str, line: int | None = None) -> str:
+    """`label` is Markdown. A buffer that was never saved has no address, and gets the label alone."""
+    if not Path(path).is_absolute():
+        return label
+    return f"[{label}]({Path(path).as_uri()}{f'#L{line}' if line else ''})"
 
 
 def escape(text: str) -> str:

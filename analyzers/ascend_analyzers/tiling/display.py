@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from pathlib import Path
 
-from ascend_analyzers.core.markdown import code, escape
+from ascend_analyzers.core.markdown import code, escape, file_link
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.tiling.accesses import Access, Accesses, Member, Role
 from ascend_analyzers.tiling.keys import Dimension, Value
@@ -141,7 +140,7 @@ class Display:
         return self._link(f"{os.path.basename(span.path)}:{self._line(span)}", span)
 
     def _link(self, text: str, span: Span) -> str:
-        return f"[{self._code(text)}]({Path(span.path).as_uri()}#L{self._line(span)})"
+        return file_link(self._code(text), span.path, self._line(span))
 
 
 def _value(value: Value) -> str:
