@@ -39,7 +39,7 @@ def test_the_rule_reference_is_current():
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    page = "".join(page.read_text("utf-8") for page in PAGES)
     names = [setting.name.replace("_", "-") for setting in (*fields(Settings), *fields(Limits))]
     assert [name for name in names if f"| `{name}` |" not in page] == []
 

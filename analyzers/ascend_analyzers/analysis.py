@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ascend_analyzers.ascir.kind import AscirKind
-from ascend_analyzers.cases.kind import CasesKind
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
 from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
@@ -24,25 +22,12 @@ from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.settings_file import load_settings, settings_file_in
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.hardware.repository import soc_catalogue
+from ascend_analyzers.kinds import KINDS, load_rules
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
 from ascend_analyzers.opdef.rules.subject import Subject
-from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
-from ascend_analyzers.shards.kind import ShardKind
-from ascend_analyzers.table.kind import TableKind
-from ascend_analyzers.tiling.kind import TilingKind
 
 Answer = TypeVar("Answer")
 
-# Hovers on one place are shown in this order.
-KINDS: tuple[FileKind, ...] = (
-    PrototypeKind(),
-    OperatorKind(),
-    TableKind(),
-    TilingKind(),
-    ShardKind(),
-    CasesKind(),
-    AscirKind(),
-)
 _DEFINITIONS_ALONE = DefinitionKind()
 
 # One level of `limits.nesting` takes several Python frames.
@@ -88,8 +73,7 @@ class Checked:
 
 
 def rules() -> list[Rule]:
-    import ascend_analyzers.ascir.rules  # noqa: F401 (otherwise loaded only once a dump is met)
-
+    load_rules()
     return sorted(REGISTRY.values(), key=lambda rule: rule.id)
 
 

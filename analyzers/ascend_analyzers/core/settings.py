@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from ascend_analyzers.core.diff_settings import DiffSettings
 from ascend_analyzers.core.findings import Severity
 from ascend_analyzers.core.limits import Limits
 from ascend_analyzers.core.setting_values import (
@@ -68,6 +69,7 @@ class Settings:
     template_dir: str | None = None
     extra_socs: Mapping[str, SocSettings] = field(default_factory=dict)
     shards: ShardSettings = field(default_factory=ShardSettings)
+    diff: DiffSettings = field(default_factory=DiffSettings)
     extra_dtypes: tuple[str, ...] = ()
     extra_formats: tuple[str, ...] = ()
     fail_on: Severity = Severity.ERROR
@@ -84,6 +86,7 @@ class Settings:
             "template-dir": lambda value, key: as_paths([value], key, folder)[0] if as_text(value, key) else None,
             "extra-socs": lambda value, key: _socs(self.extra_socs, value, key),
             "shards": lambda value, key: _shards(self.shards, value, key),
+            "diff": self.diff.updated,
             "extra-dtypes": _dtypes,
             "extra-formats": lambda value, key: _enumerators(value, key, "FORMAT_ND"),
             "fail-on": _severity,

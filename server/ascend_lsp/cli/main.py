@@ -8,20 +8,28 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_lsp import __version__
-from ascend_lsp.cli.options import (
-    add_check_options,
-    add_generate_options,
-    add_settings_options,
-    add_shards_options,
-    overrides_from,
-)
+from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain
 
+# Each has a module of its name in `options`, with `add_options`, and one here, with `run`.
+_COMMANDS = {
+    "server": "run the language server, or with --check the checker",
+    "check": "report findings in files and folders",
+    "describe": "print the dtypes that operators accept, or an AscIR dump's tiling",
+    "diff": "print how operators changed since a git ref, and whether that breaks callers",
+    "generate": "write test CSVs, param.h and drivers for an operator",
+    "shards": "print how the kernel build is spread over CI jobs",
+    "stats": "print statistics of PyPTO and AscIR graph dumps",
+    "rule": "list the rules, or explain one",
+}
 
-def build_parser() -> argparse.ArgumentParser:
+
+def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """Only a command that is among the words gets its flags."""
     parser = argparse.ArgumentParser(
         prog="ascend-lsp",
         description="Language server and CI checker for Ascend (CANN) operators.",
@@ -29,30 +37,15 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"ascend-lsp {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-
-    server = commands.add_parser("server", help="run the language server, or with --check the checker")
-    server.add_argument("--stdio", action="store_true", help="talk over stdin and stdout (the default)")
-    server.add_argument("--check", action="store_true", help="check PATHs and exit, like `ascend-lsp check`")
-    add_check_options(server)
-
-    add_check_options(commands.add_parser("check", help="report findings in files and folders"))
-
-    describe = commands.add_parser("describe", help="print a definition's dtype rows, or an AscIR dump's tiling")
-    describe.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
-    describe.add_argument("--format", choices=("text", "json"), default="text")
-    add_settings_options(describe)
-
-    add_generate_options(commands.add_parser("generate", help="write test CSVs, param.h and drivers for an operator"))
-    add_shards_options(commands.add_parser("shards", help="print how the kernel build is spread over CI jobs"))
-
-    rule = commands.add_parser("rule", help="list the rules, or explain one")
-    rule.add_argument("id", nargs="?", metavar="ID")
-    rule.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if name in words:
+            import_module(f"ascend_lsp.cli.options.{name}").add_options(command)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = build_parser()
+    parser = build_parser(sys.argv[1:] if argv is None else argv)
     arguments, extra = parser.parse_known_args(argv)
     # argparse gives up on paths that come after an option once it has taken some.
     if hasattr(arguments, "paths") and not any(word.startswith("-") for word in extra):
@@ -90,16 +83,7 @@ def _run(arguments: argparse.Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if arguments.command == "describe":
-        from ascend_lsp.cli.describe import run
-    elif arguments.command == "shards":
-        from ascend_lsp.cli.shards import run
-    elif arguments.command == "generate":
-        from ascend_lsp.cli.generate import run
-    elif arguments.command == "rule":
-        from ascend_lsp.cli.rule import run
-    else:
-        from ascend_lsp.cli.check import run
-    code = run(arguments)
+    command = "check" if arguments.command == "server" else arguments.command
+    code: int = import_module(f"ascend_lsp.cli.{command}").run(arguments)
     sys.stdout.flush()
     return code

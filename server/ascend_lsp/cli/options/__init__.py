@@ -11,7 +11,6 @@ from ascend_lsp.cli.terminal import CannotRun
 if TYPE_CHECKING:
     from ascend_analyzers.analysis import Overrides
 
-_SEVERITIES = ("error", "warning", "info", "hint")
 _SETTINGS = ("soc", "defines", "include-dirs", "extra-socs", "extra-dtypes", "extra-formats", "fail-on", "min-severity")
 
 
@@ -25,52 +24,13 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--extra-dtypes", action="append", metavar="DT_NAME", help="accept another dtype")
     group.add_argument("--extra-formats", action="append", metavar="FORMAT_NAME", help="accept another format")
     group.add_argument("--arch", help="the architecture of AscIR dumps: 2201, 3510 or 5102")
-    group.add_argument("--ub-size", type=_positive_number, metavar="BYTES", help="the UB size for AscIR dumps")
+    group.add_argument("--ub-size", type=positive_number, metavar="BYTES", help="the UB size for AscIR dumps")
     group.add_argument("--size", action="append", type=_size, metavar="NAME=VALUE", help="give a size symbol a value")
     group.add_argument("--limits", action="append", metavar="NAME=N", help="change a limit, such as evaluator-steps")
     parser.add_argument("-v", "--verbose", action="store_true", help="log details of internal errors")
 
 
-def add_check_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: the current folder)")
-    parser.add_argument("--format", choices=("full", "concise", "json"), default="full")
-    parser.add_argument("--min-severity", choices=_SEVERITIES, help="the least severity to list (default: warning)")
-    parser.add_argument("--fail-on", choices=_SEVERITIES, help="the least severity that fails (default: error)")
-    parser.add_argument(
-        "-j", "--jobs", type=_positive_number, metavar="N", help="worker processes (default: all cores)"
-    )
-    add_settings_options(parser)
-
-
-def add_generate_options(parser: argparse.ArgumentParser) -> None:
-    kinds = ("tiling-csv", "infershape-csv", "inferdtype-csv", "param-h", "host-tests", "ttk-csv")
-    parser.add_argument("kind", choices=kinds, metavar="KIND", help=", ".join(kinds))
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a definition, or a folder of operators")
-    parser.add_argument("--dry-run", action="store_true", help="say what would be written, and write nothing")
-    parser.add_argument("--extend", action="store_true", help="add missing columns and rows to existing CSVs")
-    parser.add_argument("--template-dir", metavar="DIR", help="templates here replace the built-in ones")
-    add_settings_options(parser)
-
-
-def add_shards_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("root", nargs="?", default=".", metavar="ROOT", help="the repository (default: this one)")
-    parser.add_argument(
-        "--shards", type=_positive_number, metavar="N", help="the shard count that CI gives the planner"
-    )
-    parser.add_argument("--policy", choices=("ops-transformer", "chunked"), help="the planner (default: detected)")
-    parser.add_argument("--source", choices=("gen", "list", "defs"), help="gen directory, checked-in list, definitions")
-    part = parser.add_mutually_exclusive_group()
-    part.add_argument("--op", metavar="NAME", help="print only where this operator is built")
-    part.add_argument(
-        "--shard", type=_positive_number, metavar="K", help="print only the --ops= rows of shard K, from 1"
-    )
-    parser.add_argument("--balance", action="store_true", help="propose a plan weighted by kernel binaries")
-    parser.add_argument("--times", metavar="CSV", help="balance by these measured compile times")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
-    add_settings_options(parser)
-
-
-def _positive_number(text: str) -> int:
+def positive_number(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a positive whole number, not {text!r}")
     return int(text)
@@ -80,7 +40,7 @@ def _size(text: str) -> tuple[str, int]:
     name, equals, value = text.partition("=")
     if not name.strip() or not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    return name.strip(), _positive_number(value.strip())
+    return name.strip(), positive_number(value.strip())
 
 
 def overrides_from(arguments: argparse.Namespace) -> Overrides:

@@ -1,0 +1,1 @@
+"""Directed graphs and their measures. Knows no dump format."""

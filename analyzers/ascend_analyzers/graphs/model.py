@@ -1,0 +1,45 @@
+"""A measured graph, whichever dump it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    path: str
+    # From 1.
+    line: int
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """What a picture needs. Nodes are numbered from 0; there may be a million, so details are asked for one by one."""
+
+    count: int
+    successors: Callable[[int], Sequence[int]]
+    label: Callable[[int], str]
+    # Such as `AIC`; empty where the dump has none.
+    core_type: Callable[[int], str]
+    # Nodes with the same group are instances of one subgraph type, or have one opcode.
+    group: Callable[[int], str]
+    # Where the dump writes the node.
+    place: Callable[[int], Place | None]
+    # From 1. A node on or behind a cycle has 0.
+    levels: Sequence[int]
+    costs: Sequence[float] | None
+    cost_unit: str
+    critical_path: Sequence[int]
+
+
+@dataclass(frozen=True)
+class MeasuredGraph:
+    path: str
+    name: str
+    kind: str
+    # Plain JSON: PyPTO's own keys, then ours.
+    report: Mapping[str, object]
+    # What the reader should know to trust the figures, such as a cycle or a successor that does not exist.
+    notes: Sequence[str]
+    nodes: Callable[[], Nodes]
