@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
-from ascend_analyzers.core.files import Files, Inaccessible, Unreadable
+from ascend_analyzers.core.files import Inaccessible, Unreadable
 from ascend_analyzers.core.findings import Finding, Related, merged
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.names import did_you_mean
 from ascend_analyzers.core.project import Project, cached, walk
 from ascend_analyzers.core.rules import REGISTRY, Rule, internal_error
 from ascend_analyzers.core.setting_values import SettingsError
-from ascend_analyzers.core.settings import Settings
-from ascend_analyzers.core.settings_file import load_settings, settings_file_in
-from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.core.workspace import Overrides as Overrides
+from ascend_analyzers.core.workspace import Workspace
 from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_analyzers.kinds import KINDS, load_rules
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
@@ -29,25 +28,6 @@ from ascend_analyzers.opdef.rules.subject import Subject
 Answer = TypeVar("Answer")
 
 _DEFINITIONS_ALONE = DefinitionKind()
-
-# One level of `limits.nesting` takes several Python frames.
-_RECURSION_LIMIT = 4000
-_DEFAULTS = Settings()
-
-
-@dataclass(frozen=True)
-class Overrides:
-    """Raw settings that win over any file's: the editor's, then the flags. Each has a folder for its paths."""
-
-    flags: Mapping[str, object] = field(default_factory=dict)
-    flags_folder: str = ""
-    editor: object = field(default_factory=dict)
-    editor_folder: str = ""
-    # A settings file to use for every path, in place of the nearest one.
-    settings_file: str | None = None
-
-    def applied_to(self, settings: Settings) -> Settings:
-        return settings.updated(self.editor, self.editor_folder).updated(self.flags, self.flags_folder)
 
 
 @dataclass
@@ -81,47 +61,7 @@ def commands() -> dict[str, Command]:
     return {name: command for kind in KINDS for name, command in kind.commands().items()}
 
 
-class Analysis:
-    """Not thread-safe. Call `files.refresh()` whenever the disk may have changed.
-
-    Settings that cannot be used raise `SettingsError`, unless `on_bad_settings` takes it; then the defaults apply.
-    """
-
-    def __init__(
-        self, overrides: Overrides | None = None, on_bad_settings: Callable[[SettingsError], None] | None = None
-    ) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        self.files = Files()
-        self._on_bad_settings = on_bad_settings
-        self._bootstrap = Project(self.files, _DEFAULTS)
-        self.configure(overrides or Overrides())
-
-    def configure(self, overrides: Overrides) -> None:
-        """Raises `SettingsError`, and changes nothing, if the overrides cannot be used."""
-        overrides.applied_to(_DEFAULTS)
-        if overrides != getattr(self, "overrides", None):
-            self.overrides = overrides
-            # By settings file: the settings as the file gave them, and the project they make.
-            self._projects: dict[str | None, tuple[Settings, Project]] = {}
-
-    def project(self, path: str) -> Project:
-        """The project of a file: the nearest settings file at or above its folder decides."""
-        settings_file = self.overrides.settings_file or _nearest_settings_file(self._bootstrap, os.path.dirname(path))
-        settings = _file_settings(self._bootstrap, settings_file) if settings_file else _DEFAULTS
-        if isinstance(settings, SettingsError):
-            self._complain(settings)
-            settings = _DEFAULTS
-        if settings_file not in self._projects or self._projects[settings_file][0] is not settings:
-            self._projects[settings_file] = settings, Project(self.files, self.overrides.applied_to(settings))
-        return self._projects[settings_file][1]
-
-    def source(self, path: str) -> Source:
-        """The text that spans refer to; empty if the file is gone or cannot be read."""
-        limits = self.project(path).settings.limits
-        with suppress(Unreadable, LimitExceeded):
-            return self.files.buffer(path) or self.files.read(path, max(limits.file_size, limits.dump_size))
-        return Source(path, b"")
-
+class Analysis(Workspace):
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
         paths = walk(self.files, folder, outcome.skip, self._subjects_in_tests)
@@ -219,29 +159,6 @@ class Analysis:
         if target and not (socs := soc_catalogue(project, os.path.dirname(subject))).get(target):
             hint = did_you_mean(socs.suggestions(target)) or "; if it is new, add it to `extra-socs`"
             self._complain(SettingsError(f"the target SoC `{target}` is unknown{hint}", "soc"))
-
-    def _complain(self, error: SettingsError) -> None:
-        if self._on_bad_settings is None:
-            raise error
-        self._on_bad_settings(error)
-
-
-@cached(keep=256)
-def _nearest_settings_file(bootstrap: Project, folder: str) -> str | None:
-    if not folder:
-        return None
-    parent = os.path.dirname(folder)
-    return settings_file_in(bootstrap.files, folder) or (
-        _nearest_settings_file(bootstrap, parent) if parent != folder else None
-    )
-
-
-@cached(keep=16)
-def _file_settings(bootstrap: Project, path: str) -> Settings | SettingsError:
-    try:
-        return load_settings(bootstrap.files, path)
-    except SettingsError as error:
-        return error
 
 
 # More than any editor has open: each open file asks for the findings of all the others.

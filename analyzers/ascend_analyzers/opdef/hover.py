@@ -87,7 +87,7 @@ def _some_rows(table: Table, rows: Sequence[int], most: int) -> str:
     return _grid(grid.transposed() if is_wide else grid, len(rows) - len(grid.rows))
 
 
-def _socs_of(table: Table) -> str:
+def socs_of(table: Table) -> str:
     return ", ".join(map(code, table.socs)) or ("Unknown SoC" if table.configs else "No SoC")
 
 
@@ -103,7 +103,7 @@ def _paragraphs(parts: Sequence[str]) -> str:
 def operator_markdown(operator: Operator, tables: Sequence[Table]) -> str:
     parts = [f"**{escape(operator.name.text)}**: operator"]
     for table in tables:
-        parts += _table_markdown(table, _socs_of(table) if table.configs else back_end_without_soc(operator, table))
+        parts += _table_markdown(table, socs_of(table) if table.configs else back_end_without_soc(operator, table))
     if operator.attributes:
         lines = (f"- {code(a.name.text)}: {escape(attribute_summary(a))}" for a in operator.attributes)
         parts += ["Attributes:", "\n".join(lines)]
@@ -124,7 +124,7 @@ def tensor_markdown(tensor: Tensor, tables: Sequence[Table]) -> str:
         differs = f", where it is {param_type.lower()}" if param_type != tensor.param_type else ""
         shown = range(min(total, _MOST_ROWS))
         rows = [[str(row + 1), *(entry_text(cells, row) for cells in table.cells[index])] for row in shown]
-        parts.append(f"{_socs_of(table)}{differs}: {rows_summary(table)}")
+        parts.append(f"{socs_of(table)}{differs}: {rows_summary(table)}")
         parts.append(_grid(Grid(["row", "dtype", "format"], rows), total - len(rows)) if rows else "")
     return _paragraphs([f"**{escape(tensor.name.text)}**: {escape(tensor_summary(tensor, position))}", *parts])
 
@@ -158,7 +158,7 @@ def _entry_hover(subject: Subject, path: str, offset: int) -> Hover | None:
             found = next(entry for entry in columns[0].entries if entry.span.touches(path, offset))
             numbers = ", ".join(str(row + 1) for row in rows[:_MOST_ROWS_OF_AN_ENTRY])
             more = ", …" if len(rows) > _MOST_ROWS_OF_AN_ENTRY else ""
-            parts.append(f"{_socs_of(table)}: **row{'s' * (len(rows) > 1)} {numbers}{more}** of {total}")
+            parts.append(f"{socs_of(table)}: **row{'s' * (len(rows) > 1)} {numbers}{more}** of {total}")
             parts.append(_some_rows(table, rows, _MOST_ROWS_OF_AN_ENTRY) if rows[1:] else _one_row(table, rows[0]))
     return Hover(found.span, _paragraphs([code(found.text), *parts])) if found else _stray_entry(subject, path, offset)
 

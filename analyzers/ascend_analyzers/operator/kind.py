@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from ascend_analyzers.core.commands import Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project
@@ -76,6 +77,17 @@ class OperatorKind(DefinitionKind):
             InlayHint(span, " / ".join(dict.fromkeys(h.label for h in found)), "\n\n".join(h.tooltip for h in found))
             for span, found in sorted(hints.items())
         ]
+
+    def commands(self) -> Mapping[str, Command]:
+        return {"ascend.showDtypes": self._show_dtypes}
+
+    def _show_dtypes(self, project: Project, invocation: Invocation) -> Outcome:
+        from ascend_analyzers.opdef.document import dtypes_document
+
+        subjects = [whole.subject for whole in self._operators(project, invocation.path)]
+        if not subjects:
+            raise CommandError("this file belongs to no operator; open a definition or another of its files")
+        return Outcome(markdown="\n\n".join(map(dtypes_document, subjects)))
 
     def _operators(self, project: Project, path: str) -> list[WholeOperator]:
         owners = [owner for owner in self.subjects_of(project, path) if is_definition(project, owner)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,10 +11,14 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from ascend_analyzers.core.commands import Choices, CommandError, Invocation, Outcome
+from ascend_analyzers.hardware.repository import soc_catalogue
+from ascend_lsp import __version__
 from ascend_lsp.lsp.asking import run_asking
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.session import Session
 from ascend_lsp.lsp.showing import show
+
+STATUS = "ascend.status"
 
 
 def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
@@ -40,6 +45,20 @@ def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
         return {"message": outcome.message, "markdown": outcome.markdown, "data": outcome.data}
 
     return execute
+
+
+def status(ls: Session, *arguments: Any) -> dict[str, object]:
+    """What a status bar shows for a document."""
+    path = _invocation(STATUS, arguments, ls.converter()).path
+    path = os.path.join(path, "") if ls.analysis.files.is_folder(path) else path
+    project = ls.analysis.project(path)
+    data = {
+        "version": __version__,
+        "soc": project.settings.soc,
+        "settingsFile": ls.analysis.settings_file(path),
+        "socs": [soc.name for soc in soc_catalogue(project, os.path.dirname(path)).preferred()],
+    }
+    return {"message": "", "markdown": "", "data": data}
 
 
 def _invocation(command: str, arguments: tuple[Any, ...], convert: Converter) -> Invocation:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 
 from ascend_analyzers.analysis import Overrides, commands
-from ascend_lsp.lsp.commands import handler_for
+from ascend_lsp.lsp.commands import STATUS, handler_for, status
 from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.index import flattened
 from ascend_lsp.lsp.session import Session, can_refresh
@@ -33,6 +33,7 @@ def create_server(flags: Overrides) -> Session:
         session.feature(method, options)(handler)
     for command in commands():
         session.command(command)(handler_for(command))
+    session.command(STATUS)(status)
     return session
 
 
