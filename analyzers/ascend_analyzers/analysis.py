@@ -61,6 +61,10 @@ def commands() -> dict[str, Command]:
     return {name: command for kind in KINDS for name, command in kind.commands().items()}
 
 
+def reads_dumps(command: str) -> bool:
+    return any(command in kind.dump_commands for kind in KINDS)
+
+
 class Analysis(Workspace):
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
@@ -104,6 +108,9 @@ class Analysis(Workspace):
         others = [buffer.path for buffer in self.files.buffers() if buffer.path != path]
         found = merged(finding for owner in (path, *others) for finding in self.check(owner).findings)
         return [seen for finding in found if (seen := _seen_from(finding, path))]
+
+    def is_dump(self, path: str) -> bool:
+        return any(self._ask(path, lambda kind, project: [kind.is_dump(project, path)]))
 
     def operators(self, path: str) -> Sequence[Subject]:
         """The operators that a file defines, with their tables."""

@@ -24,4 +24,5 @@ KINDS: tuple[FileKind, ...] = (
 
 def load_rules() -> None:
     """These rules are otherwise loaded only once a file of their kind is met."""
-    import ascend_analyzers.ascir.rules  # noqa: F401
+    import ascend_analyzers.ascir.rules
+    import ascend_analyzers.cases.rules  # noqa: F401

@@ -55,6 +55,9 @@ class AscirKind(FileKind):
         except LimitExceeded:
             return True
 
+    def is_dump(self, project: Project, path: str) -> bool:
+        return format_of(project, path) is not None
+
     def findings(self, project: Project, subject: str) -> Sequence[Finding]:
         from ascend_analyzers.ascir.rules import check_dump
 

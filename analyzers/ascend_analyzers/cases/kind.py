@@ -1,16 +1,14 @@
-"""Test CSVs, with their `param.h` and drivers, as a kind of file. A definition stands for its tests too."""
+"""Test CSVs, with their `param.h` and drivers, as a kind of file. A definition stands for its tests too.
+
+Most operators have no such files, so nothing else of this package is imported until one is met.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from ascend_analyzers.cases import coverage
-from ascend_analyzers.cases.harness import read_code
-from ascend_analyzers.cases.host import HostCases
 from ascend_analyzers.cases.places import files_in_tests, files_testing, is_driver, is_param_header
-from ascend_analyzers.cases.rules import CODE_RULES, HOST_RULES, TTK_RULES
-from ascend_analyzers.cases.rules.sets import CodeFile
-from ascend_analyzers.cases.sheet import read_sheet
 from ascend_analyzers.core.commands import Choices, Command, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, Lens
 from ascend_analyzers.core.files import Unreadable
@@ -19,6 +17,9 @@ from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.kind import is_definition
 from ascend_analyzers.opdef.reader import SOURCE_SUFFIXES
+
+if TYPE_CHECKING:
+    from ascend_analyzers.cases.assist import Cursor
 
 GENERATE = "ascend.generate"
 
@@ -31,14 +32,29 @@ def _defines(project: Project, path: str) -> bool:
         return False
 
 
+def _cursor(project: Project, path: str, offset: int) -> Cursor | None:
+    if not path.endswith(".csv"):
+        return None
+    from ascend_analyzers.cases.assist import Cursor
+    from ascend_analyzers.cases.sheet import read_sheet
+
+    return Cursor.at(project, read_sheet(project, path), offset)
+
+
 class CasesKind(FileKind):
     def may_be_subject(self, path: str) -> bool:
         return path.endswith(".csv") or is_param_header(path) or is_driver(path)
 
     def is_subject(self, project: Project, path: str) -> bool:
         if path.endswith(".csv"):
+            from ascend_analyzers.cases.sheet import read_sheet
+
             return read_sheet(project, path) is not None
-        return self.may_be_subject(path) and bool((code := read_code(project, path)).reads or code.loads)
+        if not self.may_be_subject(path):
+            return False
+        from ascend_analyzers.cases.harness import read_code
+
+        return bool((code := read_code(project, path)).reads or code.loads)
 
     def subjects_of(self, project: Project, path: str) -> Sequence[str]:
         is_own = self.may_be_subject(path)
@@ -52,31 +68,25 @@ class CasesKind(FileKind):
         return list(filter(self.may_be_subject, files_in_tests(project, folder)))
 
     def findings(self, project: Project, subject: str) -> Sequence[Finding]:
-        sheet, start = read_sheet(project, subject), Span(subject, 0, 0)
-        if sheet is None:
-            return list(CODE_RULES.run(CodeFile(project, subject), start))
-        cases = coverage.open_cases(project, sheet)
-        return list(HOST_RULES.run(cases, start) if isinstance(cases, HostCases) else TTK_RULES.run(cases, start))
+        from ascend_analyzers.cases.rules import check_file
+
+        return list(check_file(project, subject))
 
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:
-        from ascend_analyzers.cases.assist import Cursor
-
-        cursor = Cursor.at(project, read_sheet(project, path), offset)
+        cursor = _cursor(project, path, offset)
         return cursor.hover() if cursor else None
 
     def completions(self, project: Project, path: str, offset: int) -> Sequence[Completion]:
-        from ascend_analyzers.cases.assist import Cursor
-
-        cursor = Cursor.at(project, read_sheet(project, path), offset)
+        cursor = _cursor(project, path, offset)
         return cursor.completions() if cursor else ()
 
     def definition(self, project: Project, path: str, offset: int) -> Sequence[Span]:
-        from ascend_analyzers.cases.assist import Cursor
-
-        cursor = Cursor.at(project, read_sheet(project, path), offset)
+        cursor = _cursor(project, path, offset)
         return cursor.definition() if cursor else ()
 
     def lenses(self, project: Project, path: str) -> Sequence[Lens]:
+        from ascend_analyzers.cases import coverage
+
         return list(coverage.lenses(project, path)) if _defines(project, path) else ()
 
     def actions(self, project: Project, selection: Span) -> Sequence[Action]:
@@ -86,6 +96,8 @@ class CasesKind(FileKind):
         return [Action(title, "source", Invocation(GENERATE, selection.path, None, given)) for title, given in found]
 
     def commands(self) -> Mapping[str, Command]:
+        from ascend_analyzers.cases import coverage
+
         return {GENERATE: _generate, coverage.COMMAND: coverage.report}
 
 

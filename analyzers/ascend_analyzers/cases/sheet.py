@@ -145,4 +145,4 @@ def _quoted_rows(data: bytes, start: int) -> Iterator[Row]:
             except csv.Error:
                 # The library refuses very long cells.
                 cells = [quoted.replace('""', '"') + rest for quoted, rest in _CELL_TEXT.findall(text)]
-            yield Row(*line.span(1), [cell.strip() for cell in cells])
+            yield Row(*line.span(1), list(map(str.strip, cells)))

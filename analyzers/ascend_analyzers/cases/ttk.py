@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ascend_analyzers.cases.literals import NoValue, literal, outline
@@ -59,6 +59,11 @@ def _names(text: str) -> Entries | None:
     return (value,) if isinstance(value, str) else value if isinstance(value, tuple) else None
 
 
+@lru_cache(maxsize=1024)
+def _side(direction: Direction, shapes: str, dtypes: str, formats: str) -> Side:
+    return Side(direction, _shapes(shapes), _names(dtypes), _names(formats or "ND"))
+
+
 class TtkCases:
     def __init__(self, project: Project, sheet: Sheet) -> None:
         self.project = project
@@ -87,14 +92,11 @@ class TtkCases:
 
     def sides(self, row: Row) -> tuple[Side, ...]:
         text = self.sheet.text
-        return tuple(
-            Side(
-                direction,
-                _shapes(text(row, f"{word}_shapes")),
-                _names(text(row, f"{word}_dtypes")),
-                _names(text(row, f"{word}_formats") or "ND"),
-            )
-            for direction, word in ((Direction.INPUT, "input"), (Direction.OUTPUT, "output"))
+        return (
+            _side(Direction.INPUT, text(row, "input_shapes"), text(row, "input_dtypes"), text(row, "input_formats")),
+            _side(
+                Direction.OUTPUT, text(row, "output_shapes"), text(row, "output_dtypes"), text(row, "output_formats")
+            ),
         )
 
     @cached_property

@@ -88,6 +88,9 @@ class Lens:
 class FileKind(ABC):
     """One format. A *subject* is the file that a check starts from; other files may belong to it."""
 
+    # The commands that read dumps, whichever file they are run on.
+    dump_commands: frozenset[str] = frozenset()
+
     @abstractmethod
     def may_be_subject(self, path: str) -> bool:
         """Whether a file met in a folder is worth opening, judging by its name alone."""
@@ -142,6 +145,10 @@ class FileKind(ABC):
 
     def commands(self) -> Mapping[str, Command]:
         return {}
+
+    def is_dump(self, project: Project, path: str) -> bool:
+        """Judged quickly. A dump can take seconds to read, so a server keeps all work on it apart."""
+        return False
 
 
 class FeatureKind(FileKind):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.source import NotText, Source
 
 _BUFFER = -1
+_DISK_VERSION_PARTS = 3
+# Several readers look at each file and folder of an operator, one after the other.
+_RECENT_KEPT = 128
+_LARGEST_KEPT = 256 * 1024
 
 
 class Stamp(NamedTuple):
@@ -23,6 +26,7 @@ class Stamp(NamedTuple):
 
 
 Stamps = dict[str, Stamp | None]
+Kept = TypeVar("Kept")
 
 
 class Listing(NamedTuple):
@@ -40,6 +44,22 @@ class Inaccessible(Unreadable):
     """The operating system refused, so we cannot tell what the file holds."""
 
 
+class _Recording:
+    """A class, since `contextmanager` takes longer than many of the computations that are recorded."""
+
+    def __init__(self, stack: list[Stamps]) -> None:
+        self._stack = stack
+
+    def __enter__(self) -> Stamps:
+        self._stack.append({})
+        return self._stack[-1]
+
+    def __exit__(self, *exception: object) -> None:
+        seen = self._stack.pop()
+        if self._stack:
+            self._stack[-1].update(seen)
+
+
 class Files:
     """Within one revision each path is examined once, so every reader sees the same world."""
 
@@ -48,11 +68,14 @@ class Files:
         self._buffers: dict[str, tuple[int, Source]] = {}
         self._stamps: Stamps = {}
         self._recordings: list[Stamps] = []
+        self._recent_sources: dict[str, Source] = {}
+        self._recent_listings: dict[str, Listing] = {}
 
     def refresh(self) -> None:
         """Start a new revision, in which the disk is examined afresh."""
         self.revision += 1
         self._stamps = {}
+        self._recent_sources, self._recent_listings = {}, {}
 
     def open(self, source: Source) -> None:
         self.refresh()
@@ -69,16 +92,9 @@ class Files:
     def buffers(self) -> list[Source]:
         return [source for _, source in self._buffers.values()]
 
-    @contextmanager
-    def recording(self) -> Iterator[Stamps]:
+    def recording(self) -> _Recording:
         """Collect the stamp of every path looked at, including those that were missing."""
-        seen: Stamps = {}
-        self._recordings.append(seen)
-        try:
-            yield seen
-        finally:
-            self._recordings.pop()
-            self.depend_on(seen)
+        return _Recording(self._recordings)
 
     def depend_on(self, stamps: Stamps) -> None:
         if self._recordings:
@@ -86,6 +102,14 @@ class Files:
 
     def unchanged(self, stamps: Mapping[str, Stamp | None]) -> bool:
         return all(self._current(path) == stamp for path, stamp in stamps.items())
+
+    def as_on_disk(self, stamps: Stamps) -> Stamps:
+        """Stamps with the buffers left out of them, which `disk_stamp` gives again while the disk is unchanged."""
+        return {
+            path: stamp and stamp._replace(version=stamp.version[:_DISK_VERSION_PARTS])
+            for path, stamp in stamps.items()
+            if path not in self._buffers
+        }
 
     def stamp(self, path: str) -> Stamp | None:
         stamp = self._current(path)
@@ -112,20 +136,24 @@ class Files:
             raise Unreadable("not a regular file")
         if stamp.size > max_bytes:
             raise LimitExceeded("file-size", max_bytes, f"the file has {stamp.size} bytes")
-        if buffer := self.buffer(path):
-            return buffer
+        if known := self.buffer(path) or self._recent_sources.get(path):
+            return known
         try:
             with open(path, "rb", buffering=0) as file:
-                return Source.decode(path, file.read())
+                source = Source.decode(path, file.read())
         except OSError as error:
             raise Inaccessible(error.strerror or str(error)) from error
         except NotText as error:
             raise Unreadable("a binary file, not text") from error
+        return _keep(self._recent_sources, path, source) if stamp.size <= _LARGEST_KEPT else source
 
     def listing(self, folder: str) -> Listing:
+        is_folder = self.is_folder(folder)
+        if known := self._recent_listings.get(folder):
+            return known
         files = set(self._buffer_names(folder))
         folders = []
-        if self.is_folder(folder):
+        if is_folder:
             try:
                 with os.scandir(folder) as entries:
                     for entry in entries:
@@ -135,7 +163,7 @@ class Files:
                             files.add(entry.name)
             except OSError as error:
                 raise Inaccessible(error.strerror or str(error)) from error
-        return Listing(sorted(files), sorted(folders))
+        return _keep(self._recent_listings, folder, Listing(sorted(files), sorted(folders)))
 
     def _buffer_names(self, folder: str) -> list[str]:
         return [name for parent, name in map(os.path.split, self._buffers) if parent == folder]
@@ -149,12 +177,23 @@ class Files:
         if path in self._buffers:
             revision, source = self._buffers[path]
             return Stamp(stat.S_IFREG, len(source.data), (_BUFFER, revision))
-        try:
-            info = os.stat(path)
-        except (OSError, ValueError):
-            return None
-        version: tuple[int, ...] = (info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
-        if self._buffers and stat.S_ISDIR(info.st_mode):
+        stamp = disk_stamp(path)
+        if stamp and self._buffers and stat.S_ISDIR(stamp.mode):
             # A buffer that was never saved is an entry of its folder too.
-            version += tuple(sorted(map(hash, self._buffer_names(path))))
-        return Stamp(info.st_mode, info.st_size, version)
+            return stamp._replace(version=stamp.version + tuple(sorted(map(hash, self._buffer_names(path)))))
+        return stamp
+
+
+def disk_stamp(path: str) -> Stamp | None:
+    try:
+        info = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return Stamp(info.st_mode, info.st_size, (info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
+
+
+def _keep(recent: dict[str, Kept], path: str, value: Kept) -> Kept:
+    if len(recent) >= _RECENT_KEPT:
+        del recent[next(iter(recent))]
+    recent[path] = value
+    return value

@@ -1,16 +1,22 @@
-"""JSON with spans. Values come from the fast decoder; the text is parsed for spans only when one is asked for."""
+"""JSON with spans. Only the arrays and objects on the way to a span that is asked for are taken apart."""
 
 from __future__ import annotations
 
 import json
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
-
-from tree_sitter import Language, Node, Parser
+from itertools import count
+from typing import Any, NamedTuple
 
 from ascend_analyzers.core.source import Source, Span
 
 Step = str | int
+
+_DECODER = json.JSONDecoder()
+_BLANKS = re.compile(r"[ \t\r\n]+")
 
 
 class JsonError(Exception):
@@ -52,53 +58,79 @@ def _fault(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
     return error.pos, error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
 
 
+class Written(NamedTuple):
+    """Where a value lies, and the text of its key if it has one."""
+
+    start: int
+    end: int
+    key: tuple[int, int] | None = None
+
+
 class JsonSpans:
     """Finds values by their path of keys and indices. A path that leads nowhere gives the last value on the way."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._members: dict[int, dict[Step, Written]] = {}
 
     @cached_property
-    def _root(self) -> Node:
-        import tree_sitter_json
-
-        document = Parser(Language(tree_sitter_json.language())).parse(self.source.data).root_node
-        return next((node for node in document.named_children if not node.is_error), document)
+    def _text(self) -> str:
+        """One character for each byte, so that the decoder's positions are offsets."""
+        return self.source.data.decode("latin-1")
 
     def value(self, *path: Step) -> Span:
-        return self._span(self._find(path))
+        start, end, _ = self._find(path)
+        return Span(self.source.path, start, end)
 
     def content(self, *path: Step) -> Span:
         """A string without its quotes."""
-        node = self._find(path)
-        margin = int(node.type == "string")
-        return Span(self.source.path, node.start_byte + margin, node.end_byte - margin)
+        start, end, _ = self._find(path)
+        margin = int(self._text.startswith('"', start))
+        return Span(self.source.path, start + margin, end - margin)
 
     def key(self, *path: Step) -> Span:
         """The key that a path ends with, without its quotes."""
-        node = self._find(path)
-        key = node.parent.child_by_field_name("key") if node.parent else None
-        return Span(self.source.path, key.start_byte + 1, key.end_byte - 1) if key else self.opening(*path)
+        key = self._find(path).key
+        return Span(self.source.path, *key) if key else self.opening(*path)
 
     def opening(self, *path: Step) -> Span:
-        start = self._find(path).start_byte
+        start = self._find(path).start
         return Span(self.source.path, start, min(start + 1, len(self.source.data)))
 
-    def _span(self, node: Node) -> Span:
-        return Span(self.source.path, node.start_byte, node.end_byte)
+    @cached_property
+    def _root(self) -> Written:
+        start = self._past_blanks(len(BOM_UTF8) if self.source.data.startswith(BOM_UTF8) else 0)
+        return Written(start, max(start, len(self.source.data.rstrip())))
 
-    def _find(self, path: tuple[Step, ...]) -> Node:
-        node = self._root
+    def _find(self, path: tuple[Step, ...]) -> Written:
+        found = self._root
         for step in path:
-            inner = None
-            if isinstance(step, int):
-                inner = node.named_child(step) if node.type == "array" and step < node.named_child_count else None
-            elif node.type == "object":
-                spelt = json.dumps(step, ensure_ascii=False).encode()
+            if found.start not in self._members:
                 # As in the decoder, the last of two equal keys counts.
-                pairs = (pair for pair in reversed(node.named_children) if pair.children[0].text == spelt)
-                inner = next((pair.child_by_field_name("value") for pair in pairs), None)
-            if inner is None:
+                self._members[found.start] = dict(self._scan(found.start))
+            if step not in self._members[found.start]:
                 break
-            node = inner
-        return node
+            found = self._members[found.start][step]
+        return found
+
+    def _scan(self, start: int) -> Iterator[tuple[Step, Written]]:
+        """The members of the array or object at an offset, as far as they can be read."""
+        text, position = self._text, start
+        if not text.startswith(("[", "{"), start):
+            return
+        with suppress(ValueError, RecursionError):
+            for index in count():
+                position, key = self._past_blanks(position + 1), None
+                step: Step = index
+                if text[start] == "{":
+                    end = _DECODER.raw_decode(text, position)[1]
+                    step, key = str(json.loads(self.source.text(position, end))), (position + 1, end - 1)
+                    position = self._past_blanks(self._past_blanks(end) + 1)
+                end = _DECODER.raw_decode(text, position)[1]
+                yield step, Written(position, end, key)
+                if not text.startswith(",", position := self._past_blanks(end)):
+                    return
+
+    def _past_blanks(self, position: int) -> int:
+        blanks = _BLANKS.match(self._text, position)
+        return blanks.end() if blanks else position

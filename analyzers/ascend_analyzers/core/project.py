@@ -91,7 +91,8 @@ def cached(keep: int) -> Callable[[Query[Arguments, Result]], Query[Arguments, R
     def decorate(compute: Query[Arguments, Result]) -> Query[Arguments, Result]:
         @wraps(compute)
         def query(project: Project, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-            files, memos, key = project.files, project.memos[compute], (args, *kwargs.items())
+            files, memos = project.files, project.memos[compute]
+            key = (args, *kwargs.items()) if kwargs else args
             memo = memos.get(key)
             if memo and (memo.verified_at == files.revision or files.unchanged(memo.stamps)):
                 memo.verified_at = files.revision

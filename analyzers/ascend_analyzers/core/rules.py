@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from inspect import cleandoc
@@ -12,7 +11,6 @@ from ascend_analyzers.core.findings import Finding, Fix, Related, Severity
 from ascend_analyzers.core.source import Span
 
 Subject = TypeVar("Subject")
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,9 @@ class RuleSet(Generic[Subject]):
 
 
 def internal_error(place: Span, activity: str, error: Exception) -> Finding:
-    logger.debug("%s failed on %s", activity, place.path, exc_info=error)
+    import logging  # a tenth of the time to check one operator
+
+    logging.getLogger(__name__).debug("%s failed on %s", activity, place.path, exc_info=error)
     return INTERNAL_ERROR.finding(Report(place, f"{activity} failed: {type(error).__name__}: {error}"))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -58,6 +58,16 @@ class Workspace:
             self.overrides = overrides
             # By settings file: the settings as the file gave them, and the project they make.
             self._projects: dict[str | None, tuple[Settings, Project]] = {}
+
+    def mirror(self, buffers: Sequence[Source], overrides: Overrides) -> None:
+        """Take over the buffers and settings of a workspace on another thread, and start a new revision."""
+        self.configure(overrides)
+        self.files.refresh()
+        for path in {known.path for known in self.files.buffers()} - {buffer.path for buffer in buffers}:
+            self.files.close(path)
+        for buffer in buffers:
+            if self.files.buffer(buffer.path) is not buffer:
+                self.files.open(buffer)
 
     def settings_file(self, path: str) -> str | None:
         """The nearest one at or above a file's folder decides."""

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
-from ascend_analyzers.core.source import Span
+from ascend_analyzers.cpp.constant_lists import read_constant_list
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.lexer import IDENTIFIER
 from ascend_analyzers.cpp.machine import Machine
 from ascend_analyzers.cpp.scopes import Scope
-from ascend_analyzers.cpp.values import Braces, Enum, Operand, Pack, Value, value_of
-
-_QUALIFIED_NAMES = re.compile(rb"\{\s*(?:\w+::\w+\s*,\s*)*(?:\w+::\w+\s*)?\}")
-_QUALIFIED_NAME = re.compile(r"\w+::(\w+)")
+from ascend_analyzers.cpp.values import Braces, Operand, Pack, Value, value_of
 
 
 def evaluate_arguments(machine: Machine, node: Node, scope: Scope) -> list[Operand]:
@@ -43,7 +38,8 @@ def pack_scopes(machine: Machine, pattern: Node, scope: Scope) -> list[Scope]:
 
 
 def evaluate_braces(machine: Machine, node: Node, scope: Scope) -> Value:
-    if constants := _library_constants(machine, node):
+    if constants := read_constant_list(machine.unit, node.start_byte, node.end_byte, machine.library.names):
+        machine.steps += len(constants.items)
         return constants
     elements = node.named_children
     if node.has_error and any(element.is_error or element.is_missing for element in node.children):
@@ -54,22 +50,3 @@ def evaluate_braces(machine: Machine, node: Node, scope: Scope) -> Value:
         return Braces(values, machine.span(node), fields)
     operands = evaluate_arguments(machine, node, scope)
     return Braces(list(map(value_of, operands)), machine.span(node), operands=operands)
-
-
-def _library_constants(machine: Machine, node: Node) -> Braces | None:
-    """Most of a definition is lists like `{ge::A, ge::B}`. Reading them as text halves the time for a repository."""
-    start, end = node.start_byte, node.end_byte
-    text = node.text or b""
-    mapping = machine.unit.contiguous(start, end) if _QUALIFIED_NAMES.fullmatch(text) else None
-    if mapping is None:
-        return None
-    path, origin, known = mapping[0], mapping[1] + start, machine.library.names
-    items: list[Value] = []
-    for match in _QUALIFIED_NAME.finditer(text.decode()):
-        constant = known.get(match[0])
-        if not isinstance(constant, Enum):
-            return None
-        span = Span(path, origin + match.start(1), origin + match.end(1))
-        items.append(Enum(constant.type, constant.name, constant.value, span))
-    machine.steps += len(items)
-    return Braces(items, Span(path, origin, origin + end - start))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -12,13 +12,14 @@ from tree_sitter import Node
 from ascend_analyzers.core.limits import LimitExceeded, Limits
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp import conversions, functions, objects
+from ascend_analyzers.cpp.constant_lists import hollowed
 from ascend_analyzers.cpp.declarations import CLASS_SPECIFIERS, Declarer
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.expressions import EXPRESSIONS
+from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.machine import Call, Library, Machine, Misparsed, Signal
 from ascend_analyzers.cpp.recovery import Parsed, may_be_valid, parse_tolerantly
-from ascend_analyzers.cpp.scanner import Declaration, Fault
-from ascend_analyzers.cpp.scopes import ClassType, Instance, Scope
+from ascend_analyzers.cpp.scopes import ClassType, Entity, Instance, Scope
 from ascend_analyzers.cpp.statements import STATEMENTS
 from ascend_analyzers.cpp.syntax import first_error
 from ascend_analyzers.cpp.types import Type
@@ -139,13 +140,20 @@ class Evaluator(Machine):
 
 
 def run_unit(
-    unit: Unit, top_level_names: Collection[bytes], limits: Limits, drive: Callable[[Parsed], Result]
+    unit: Unit,
+    top_level_names: Collection[bytes],
+    limits: Limits,
+    drive: Callable[[Parsed], Result],
+    constants: Mapping[str, Entity] | None = None,
 ) -> Result:
-    """Parse a unit and `drive` an evaluator over it, afresh whenever evaluation shows the parse to be wrong."""
+    """Parse a unit and `drive` an evaluator over it, afresh whenever evaluation shows the parse to be wrong.
+
+    `constants` are among the names of the evaluator's library.
+    """
     text = bytearray(unit.text)
     for _ in range(_MAX_REPARSES):
         try:
-            return drive(parse_tolerantly(bytes(text), top_level_names))
+            return drive(parse_tolerantly(bytes(text), top_level_names, hollowed(unit, bytes(text), constants or {})))
         except Misparsed as misparsed:
             # The same name is ambiguous wherever else it stands in parentheses before a sign.
             opening, closing = misparsed.offsets

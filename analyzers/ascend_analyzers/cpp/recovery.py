@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from ascend_analyzers.cpp.scanner import Declaration, Fault, Scanner
+from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.syntax import first_error, parse
 
 # tree-sitter takes `this` for a member's name, and so sees no error in an unfinished line before it.
@@ -37,11 +37,16 @@ class Parsed:
     stray_faults: list[Fault] = field(default_factory=list)
 
 
-def parse_tolerantly(text: bytes, top_level_names: Collection[bytes]) -> Parsed:
-    """`top_level_names` start statements that never stand inside a class or function."""
-    root = parse(text)
+def parse_tolerantly(text: bytes, top_level_names: Collection[bytes], shortened: bytes | None = None) -> Parsed:
+    """`top_level_names` start statements that never stand inside a class or function.
+
+    `shortened` is the text without parts that are known to be valid, and is parsed in its place if all goes well.
+    """
+    root = parse(shortened or text)
     if not root.has_error and not _UNFINISHED_ACCESS.search(text):
         return Parsed(text, [(Declaration((), 0, len(text)), root)])
+    from ascend_analyzers.cpp.scanner import Scanner
+
     scanner = Scanner(text, top_level_names)
     scanner.run()
     end = len(text)

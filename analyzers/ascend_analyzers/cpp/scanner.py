@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.lexer import LITERAL, MACRO_LIKE, TOKEN, is_word
 
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
@@ -22,27 +22,6 @@ _CLOSERS_IN_A_ROW = re.compile(rb"(?:[ \t]*[)\]])*")
 _LITERALS = re.compile(LITERAL)
 _ENDS_LIST = re.compile(rb"\s*;")
 _MAX_RESCANS = 20
-
-
-class Fault(NamedTuple):
-    start: int
-    end: int
-    message: str
-    # False where a macro that we have not seen may make the text valid.
-    certain: bool = True
-
-
-@dataclass
-class Declaration:
-    """A stretch of top-level text inside the given namespaces."""
-
-    namespaces: tuple[bytes, ...]
-    start: int
-    end: int = 0
-    open_braces: int = 0
-    faults: list[Fault] = field(default_factory=list)
-    # The statements of its blocks: where each starts, where each of its calls ends, and where its `;` is.
-    statements: list[list[int]] = field(default_factory=list)
 
 
 @dataclass

@@ -14,6 +14,7 @@ from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.evaluator import run_unit
 from ascend_analyzers.cpp.lexer import blank_comments
 from ascend_analyzers.cpp.preprocess import Preprocessor
+from ascend_analyzers.opdef.dsl.library import constant_names
 from ascend_analyzers.opdef.model import Config, Definitions, Gap, Operator
 from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS, TOP_LEVEL_NAMES, Registrar
 
@@ -161,6 +162,7 @@ def _evaluate(project: Project, source: Source, *, search_widely: bool) -> tuple
         TOP_LEVEL_NAMES,
         project.settings.limits,
         lambda parsed: Registrar(project, unit, parsed, headers_missing=bool(missing)).run(),
+        constant_names(),
     )
     lost = tuple(Gap(include.span, f"`{include.name}` was not found") for include in missing)
     operators = tuple(replace(op, gaps=op.gaps + lost) if op.gaps and lost else op for op in definitions.operators)

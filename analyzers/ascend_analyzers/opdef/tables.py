@@ -22,6 +22,8 @@ class Cells(NamedTuple):
         return self.entries[row // self.stride % len(self.entries)]
 
     def names(self, rows: int) -> list[str]:
+        if self.stride == 1 and rows == len(self.entries):
+            return [entry.text for entry in self.entries]
         return [self.at(row).text for row in range(rows)] if self.entries else []
 
 
@@ -62,6 +64,12 @@ class Table:
     @property
     def socs(self) -> list[str]:
         return [config.soc.text for config in self.configs if config.soc]
+
+    @cached_property
+    def counts(self) -> tuple[int, int]:
+        """Of inputs and of outputs."""
+        inputs = sum(merged.tensor.direction is Direction.INPUT for merged in self.tensors)
+        return inputs, len(self.tensors) - inputs
 
     @cached_property
     def aligned(self) -> list[AlignedColumn]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ascend_analyzers.operator.layout import letters_of
@@ -30,6 +29,8 @@ def align(first: Sequence[str], second: Sequence[str]) -> Alignment:
         if len(rest[0]) == len(rest[1]):
             return Alignment(sorted(pairs + list(zip(*rest, strict=True))), [], [], reordered=True)
         return Alignment(pairs, rest[0], rest[1], reordered=True)
+    from difflib import SequenceMatcher
+
     pairs = []
     only_first: list[int] = []
     only_second: list[int] = []

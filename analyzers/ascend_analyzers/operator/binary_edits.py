@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -89,6 +88,8 @@ def _distinct(clones: list[tuple[str, str]]) -> list[str]:
 
 
 def _file_name(config: BinaryConfig, content: str) -> str:
+    import hashlib
+
     return f"{config.operator_type}_{hashlib.sha256(''.join(content.split()).encode()).hexdigest()[:32]}"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.hardware.dtypes import DTYPES
@@ -32,8 +32,8 @@ class Cell(NamedTuple):
 Row = tuple[Cell, ...]
 
 
-def rows_of(table: Table) -> list[Row]:
-    """Each row with the dtypes and formats that its kernel is looked up by."""
+def _lookup_columns(table: Table) -> list[tuple[Tensor, Cells, Cells]]:
+    """Empty if one is unknown."""
     columns = []
     for merged, (dtypes, formats) in zip(table.tensors, table.cells, strict=True):
         tensor = merged.tensor
@@ -44,12 +44,20 @@ def rows_of(table: Table) -> list[Row]:
         if not all(cells.entries for cells in looked_up):
             return []
         columns.append((tensor, looked_up[0], looked_up[1]))
-    rows = range(table.row_count or 0)
+    return columns
+
+
+def rows_of(table: Table) -> list[Row]:
+    """Each row with the dtypes and formats that its kernel is looked up by."""
+    columns = _lookup_columns(table)
+    rows = range(table.row_count or 0) if columns else ()
     return [tuple(Cell(tensor, dtypes.at(row), formats.at(row)) for tensor, dtypes, formats in columns) for row in rows]
 
 
 def members_by_column(table: Table, entry: BinaryEntry) -> list[BinaryMember | None] | None:
     """An entry's tensors in the table's order. None if their number does not fit; virtual inputs may be left out."""
+    if (len(entry.inputs), len(entry.outputs)) == table.counts:
+        return [*entry.inputs, *entry.outputs]
     found: list[BinaryMember | None] = []
     for direction, members in ((Direction.INPUT, entry.inputs), (Direction.OUTPUT, entry.outputs)):
         tensors = [merged.tensor for merged in table.tensors if merged.tensor.direction is direction]
@@ -78,12 +86,24 @@ def serves(member: BinaryMember | None, dtype: str) -> bool:
     return own not in DTYPES or (member.matches_by_width and _BITS.get(own, own) == _BITS.get(dtype, dtype))
 
 
+def spells_out_every_row(table: Table, entries: Sequence[Sequence[BinaryMember | None]]) -> bool:
+    """The usual case, which is much quicker to see than what `missing_rows` looks for."""
+    deciding = {i: dtypes for i, (tensor, dtypes, _) in enumerate(_lookup_columns(table)) if decides_kernel(tensor)}
+    wanted = zip(*(dtypes.names(table.row_count or 0) for dtypes in deciding.values()), strict=True)
+    return bool(deciding) and _spelt_dtypes(entries, list(deciding)).issuperset(wanted)
+
+
+def _spelt_dtypes(entries: Iterable[Sequence[BinaryMember | None]], columns: Sequence[int]) -> set[tuple[object, ...]]:
+    spelt = {tuple([member and member.dtype for member in map(members.__getitem__, columns)]) for members in entries}
+    return {tuple([dtype and dtype_of(dtype) for dtype in dtypes]) for dtypes in spelt}
+
+
 def missing_rows(rows: Sequence[Row], entries: Sequence[Sequence[BinaryMember | None]]) -> list[Row]:
     """One row for each combination of deciding dtypes that no entry serves."""
     deciding = [index for index, cell in enumerate(rows[0]) if decides_kernel(cell.tensor)] if rows else []
     distinct = {tuple(row[index].dtype.text for index in deciding): row for row in reversed(rows)}
     offered = {tuple(members[index] for index in deciding) for members in entries}
-    exact = {tuple(member and member.dtype and dtype_of(member.dtype) for member in members) for members in offered}
+    exact = _spelt_dtypes(entries, deciding)
     missing = {
         id(row)
         for dtypes, row in distinct.items()

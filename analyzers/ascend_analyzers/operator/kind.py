@@ -1,9 +1,10 @@
-"""A whole operator, and an IR prototype, as kinds of file."""
+"""A whole operator, and an IR prototype, as kinds of file. What only an editor needs is imported when it asks."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ascend_analyzers.core.commands import Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
@@ -14,14 +15,16 @@ from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
 from ascend_analyzers.opdef.reader import is_named_like_definition, read_definitions
 from ascend_analyzers.opdef.rules import anchored, check_operator
-from ascend_analyzers.operator import hover, rules
+from ascend_analyzers.operator import rules
 from ascend_analyzers.operator.layout import definitions_in, operator_root
-from ascend_analyzers.operator.mentions import Mention, mentions
 from ascend_analyzers.operator.owners import is_repository_file, owners_of
 from ascend_analyzers.operator.readers.build_lists import BUILD_LIST_FILE, read_build_lists
 from ascend_analyzers.operator.readers.build_options import read_build_options
 from ascend_analyzers.operator.readers.prototype import read_prototypes
 from ascend_analyzers.operator.whole import RULES, WholeOperator, is_named_like_prototype
+
+if TYPE_CHECKING:
+    from ascend_analyzers.operator.mentions import Mention
 
 _DEFINITIONS = DefinitionKind()
 
@@ -47,6 +50,8 @@ class OperatorKind(DefinitionKind):
         return found
 
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:
+        from ascend_analyzers.operator import hover
+
         if _DEFINITIONS.subjects_of(project, path) and (found := _DEFINITIONS.hover(project, path, offset)):
             return found
         at = self._mention_at(project, path, offset)
@@ -60,6 +65,8 @@ class OperatorKind(DefinitionKind):
         return [_declaration(*at)] if at else []
 
     def references(self, project: Project, path: str, offset: int) -> Sequence[Span]:
+        from ascend_analyzers.operator.mentions import mentions
+
         at = self._mention_at(project, path, offset)
         if at is None:
             return ()
@@ -68,6 +75,9 @@ class OperatorKind(DefinitionKind):
         return [span for span in spans if span != _declaration(whole, mention)]
 
     def inlay_hints(self, project: Project, path: str) -> Sequence[InlayHint]:
+        from ascend_analyzers.operator import hover
+        from ascend_analyzers.operator.mentions import mentions
+
         hints: dict[Span, list[InlayHint]] = {}
         for whole in self._operators(project, path):
             for mention in (mention for mention in mentions(whole, path) if mention.use):
@@ -94,6 +104,8 @@ class OperatorKind(DefinitionKind):
         return [WholeOperator(project, subject) for owner in owners for subject in subjects_in(project, owner)]
 
     def _mention_at(self, project: Project, path: str, offset: int) -> tuple[WholeOperator, Mention] | None:
+        from ascend_analyzers.operator.mentions import mentions
+
         for whole in self._operators(project, path):
             for mention in mentions(whole, path):
                 if mention.span.touches(path, offset) or (
@@ -135,9 +147,13 @@ class PrototypeKind(FileKind):
         return [*file.faults, *map(rules.prototype.UNKNOWN_DTYPE.finding, misspelt)]
 
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:
+        from ascend_analyzers.operator import hover
+
         prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()
         return next(filter(None, (hover.ir_hover(prototype, path, offset) for prototype in prototypes)), None)
 
     def symbols(self, project: Project, path: str) -> Sequence[Symbol]:
+        from ascend_analyzers.operator import hover
+
         prototypes = read_prototypes(project, path).prototypes if self.may_be_subject(path) else ()
         return [hover.prototype_symbol(prototype) for prototype in prototypes]

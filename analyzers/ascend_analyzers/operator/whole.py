@@ -19,7 +19,7 @@ from ascend_analyzers.opdef.rules.subject import Evidence, Subject
 from ascend_analyzers.opdef.tables import Table
 from ascend_analyzers.operator.host.code import HostCode, Use
 from ascend_analyzers.operator.layout import Layout, find_above, snake_case, types_defined_in
-from ascend_analyzers.operator.readers.binary import BinaryConfig, dtype_of, read_binary_config
+from ascend_analyzers.operator.readers.binary import BinaryConfig, read_binary_config
 from ascend_analyzers.operator.readers.build_lists import BUILD_LIST_FILE, BuildLists, read_build_lists
 from ascend_analyzers.operator.readers.build_options import BUILD_OPTIONS_PATH, BuildOptions, read_build_options
 from ascend_analyzers.operator.readers.kernel import KernelFile, read_kernel
@@ -225,10 +225,7 @@ class WholeOperator(Evidence):
 
     def precompiled_dtypes(self, soc: str) -> frozenset[str] | None:
         config = self.binary_configs.get(soc)
-        if config is None or not config.intact:
-            return None
-        tensors = (tensor for entry in config.entries for tensor in (*entry.inputs, *entry.outputs))
-        return frozenset(dtype_of(tensor.dtype) for tensor in tensors if tensor and tensor.dtype)
+        return config.dtypes if config and config.intact else None
 
 
 RULES: RuleSet[WholeOperator] = RuleSet()

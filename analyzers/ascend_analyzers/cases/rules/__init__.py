@@ -1,16 +1,24 @@
 """The rules on test files. Importing a module registers its rules."""
 
-from ascend_analyzers.cases.rules import cells, code, columns, structure, ttk_definition, ttk_syntax
-from ascend_analyzers.cases.rules.sets import CODE_RULES, HOST_RULES, TTK_RULES
+from __future__ import annotations
 
-__all__ = [
-    "CODE_RULES",
-    "HOST_RULES",
-    "TTK_RULES",
-    "cells",
-    "code",
-    "columns",
-    "structure",
-    "ttk_definition",
-    "ttk_syntax",
-]
+from collections.abc import Iterator
+
+from ascend_analyzers.cases.coverage import open_cases
+from ascend_analyzers.cases.host import HostCases
+from ascend_analyzers.cases.rules import cells, code, columns, structure, ttk_definition, ttk_syntax
+from ascend_analyzers.cases.rules.sets import CODE_RULES, HOST_RULES, TTK_RULES, CodeFile
+from ascend_analyzers.cases.sheet import read_sheet
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.source import Span
+
+__all__ = ["cells", "check_file", "code", "columns", "structure", "ttk_definition", "ttk_syntax"]
+
+
+def check_file(project: Project, path: str) -> Iterator[Finding]:
+    sheet, start = read_sheet(project, path), Span(path, 0, 0)
+    if sheet is None:
+        return CODE_RULES.run(CodeFile(project, path), start)
+    cases = open_cases(project, sheet)
+    return HOST_RULES.run(cases, start) if isinstance(cases, HostCases) else TTK_RULES.run(cases, start)

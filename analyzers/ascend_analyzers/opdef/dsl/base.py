@@ -81,7 +81,8 @@ class Record:
 
 
 def name_of(value: Enum, fallback: Span) -> Name:
-    return Name(value.name or str(value.value), value.span or fallback)
+    # Called for each entry of each list, and `Name(...)` takes twice as long.
+    return tuple.__new__(Name, (value.name or str(value.value), value.span or fallback))
 
 
 def running_function(call: Call) -> int:

@@ -176,6 +176,7 @@ def _outside_functions(constants: list[Constant], outline: Outline) -> list[Cons
     return [constant for constant in constants if outline.function_at(constant.name.start) is None]
 
 
+@cached(keep=512)
 def find_header(project: Project, folder: str, name: str) -> str | None:
     """The build puts the operator's, the category's and the repository's folders on the include path."""
     if name.startswith(("register/", "graph/", "exe_graph/", "log/", "tiling/", "platform/", "util/")):

@@ -29,10 +29,12 @@ _ACCESS = re.compile(
     rb"et(?:(?P<form>Optional|Required|Dynamic|Ir)?(?P<side>Input|Output)%s"
     rb"|AttrPointer\s*<(?P<type>[^;()]{1,80})>|(?P<getter>(?:List){0,2}(?:Int|Float)|Bool|Str))\s*\(" % _TENSOR_PART
 )
-_RECEIVER = re.compile(rb"(\w+)\s*(?:\(\s*\)\s*)?\)?\s*(?:->|\.)\s*(?:template\s+)?[GS]\Z")
+# `context()->template G`, to be matched in reversed text: a search for it would start anew at each character.
+_RECEIVER_BACKWARDS = re.compile(rb"[GS](?:\s+etalpmet)?\s*(?:>-|\.)\s*\)??(?:\s*\)\s*\()?\s*(\w+)")
 _CONTEXT = re.compile(rb"context|ctx|nodeinfo|node_info", re.I)
 _DECLARED_CONTEXT = re.compile(rb"(?:Tiling|Infer\w+|OpExecute)Context\s*\*\s*(?:const\s+)?(\w+)")
-_DECLARED_ATTRIBUTES = re.compile(rb"RuntimeAttrs\s*\*\s*(?:const\s+)?(\w+)|\b(\w+)\s*=\s*\w+->GetAttrs\(\)\s*;")
+_DECLARED_ATTRIBUTES = re.compile(rb"RuntimeAttrs\s*\*\s*(?:const\s+)?(\w+)")
+_ASSIGNED_ATTRIBUTES_BACKWARDS = re.compile(rb";\s*\)\(srttAteG>-\w+\s*=\s*(\w+)")
 _TELLING_WORDS = (b"IMPL_OP", b"_TEMPLATE", b"ContextBuilder")
 _REGISTRATION = re.compile(rb"(IMPL_OP\w*|REGISTER_\w*TILING_TEMPLATE\w*)\s*\(")
 _LINK = re.compile(rb"\s*\.\s*(\w+)\s*(?:<[^;()]*>)?\s*\(")
@@ -101,17 +103,23 @@ def read_host_file(project: Project, path: str) -> HostFile:
 
 def _accesses(text: bytes, path: str) -> Iterator[Access]:
     @cache
-    def declared(pattern: re.Pattern[bytes]) -> set[bytes]:
-        return {match[match.lastindex or 0] for match in pattern.finditer(text)}
+    def contexts() -> set[bytes]:
+        return set(_DECLARED_CONTEXT.findall(text))
+
+    @cache
+    def attribute_lists() -> set[bytes]:
+        assigned = _ASSIGNED_ATTRIBUTES_BACKWARDS.findall(text[::-1])
+        return {*_DECLARED_ATTRIBUTES.findall(text), *(name[::-1] for name in assigned)}
 
     for match in _ACCESS.finditer(text):
-        receiver = _RECEIVER.search(text, max(0, match.start() - 80), match.start())
-        if receiver is None or in_literal(text, match.start()):
+        before = _RECEIVER_BACKWARDS.match(text[max(0, match.start() - 80) : match.start()][::-1])
+        if before is None or in_literal(text, match.start()):
             continue
+        receiver = before[1][::-1]
         # Graph passes have methods of the same names, which are about other nodes.
-        if match["side"] and not _CONTEXT.search(receiver[1]) and receiver[1] not in declared(_DECLARED_CONTEXT):
+        if match["side"] and not _CONTEXT.search(receiver) and receiver not in contexts():
             continue
-        if match["getter"] and b"attr" not in receiver[1].lower() and receiver[1] not in declared(_DECLARED_ATTRIBUTES):
+        if match["getter"] and b"attr" not in receiver.lower() and receiver not in attribute_lists():
             continue
         if arguments := split_arguments(text, match.end() - 1):
             side = Side(match["side"].decode().lower()) if match["side"] else Side.ATTRIBUTE

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from ascend_analyzers.cpp.lexer import LITERAL
 
-_BRACE = re.compile(rb"[{}]|" + LITERAL)
+# `re` skips ahead only if each alternative starts with one plain character.
+_BRACE = re.compile(rb"\{|\}|" + LITERAL)
 _DIRECTIVE = re.compile(rb"#(?:[^\n\\]|\\\r?\n|\\)*")
 _CLASS = re.compile(rb"\b(?:class|struct)\s+(\w+)[^()=;]*\Z")
-_CALLED = re.compile(rb"(?:(\w+)\s*(?:<[^<>()]*>)?\s*::\s*)?~?(\w+)\s*\(")
+_CALLED = re.compile(rb"\b(?:(\w+)\s*(?:<[^<>()]*>)?\s*::\s*)?~?(\w+)\s*\(")
 _TRANSPARENT = re.compile(rb'\bnamespace\b[\w\s:]*\Z|"C"\s*\Z')
+_STEPS = {b"{": 1, b"}": -1}
 _LONGEST_HEAD = 1500
 
 
@@ -36,15 +38,16 @@ class Outline:
         function: Block | None = None
         depth = previous = 0
         for brace in _BRACE.finditer(text):
-            token, offset = brace[0], brace.start()
-            if token not in (b"{", b"}"):
+            step = _STEPS.get(brace[0])
+            if step is None:
                 continue
+            if function and (depth := depth + step):
+                continue
+            offset = brace.start()
             if function:
-                depth += 1 if token == b"{" else -1
-                if depth == 0:
-                    self._functions.append(function._replace(end=offset + 1))
-                    function = None
-            elif token == b"}":
+                self._functions.append(function._replace(end=offset + 1))
+                function = None
+            elif step < 0:
                 closed = open_blocks.pop() if open_blocks else None
                 self.blocks += [closed._replace(end=offset + 1)] if closed else []
             else:
@@ -67,13 +70,13 @@ def _block_at(text: bytes, after: int, brace: int, enclosing: Block | None) -> B
     start = max(after, text.rfind(b";", after, brace) + 1, brace - _LONGEST_HEAD)
     head = text[start:brace]
     head = _DIRECTIVE.sub(lambda directive: b" " * len(directive[0]), head) if b"#" in head else head
-    if _TRANSPARENT.search(head):
+    if (b"namespace" in head or b'"C"' in head) and _TRANSPARENT.search(head):
         return None
-    if b"enum" not in head and (named := _CLASS.search(head)):
+    if (b"class" in head or b"struct" in head) and b"enum" not in head and (named := _CLASS.search(head)):
         return Block(named[1].decode(), "", True, start, brace, brace)
     # A macro without a semicolon may stand before a function.
-    names = [match for match in _CALLED.finditer(head) if not match[2].isupper()]
-    if not names:
+    called = next((match for match in _CALLED.finditer(head) if not match[2].isupper()), None) if b"(" in head else None
+    if called is None:
         return None
-    owner = names[0][1].decode() if names[0][1] else enclosing.name if enclosing else ""
-    return Block(names[0][2].decode(), owner, False, start, brace, brace)
+    owner = called[1].decode() if called[1] else enclosing.name if enclosing else ""
+    return Block(called[2].decode(), owner, False, start, brace, brace)

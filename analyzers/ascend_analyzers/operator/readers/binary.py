@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from tree_sitter import Node
-
 from ascend_analyzers.core.findings import Edit, Finding, Fix, Severity
-from ascend_analyzers.core.jsonfile import JsonError, JsonSpans, Step, decode_json
+from ascend_analyzers.core.jsonfile import JsonError, JsonSpans, Step, Written, decode_json
 from ascend_analyzers.core.names import distance
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.rules import Report, declare
@@ -93,6 +92,11 @@ class BinaryConfig:
     def path(self) -> str:
         return self.spans.source.path
 
+    @cached_property
+    def dtypes(self) -> frozenset[str]:
+        spelt = {tensor.dtype for entry in self.entries for tensor in (*entry.inputs, *entry.outputs) if tensor}
+        return frozenset(dtype_of(dtype) for dtype in spelt if dtype is not None)
+
 
 class _WrongShape(Exception):
     def __init__(self, path: Path, message: str) -> None:
@@ -118,7 +122,7 @@ class _SpansAsWritten(JsonSpans):
         super().__init__(source)
         self.written_keys: dict[Path, str] = {}
 
-    def _find(self, path: Path) -> Node:
+    def _find(self, path: Path) -> Written:
         if self.written_keys:
             path = tuple(self.written_keys.get(path[: depth + 1], step) for depth, step in enumerate(path))
         return super()._find(path)
@@ -131,6 +135,7 @@ class _Reader:
         # By the key as it was written: the key that was meant, and every place that has it.
         self._misspelt: dict[str, tuple[str, list[Path]]] = {}
         self._meant: dict[tuple[str, frozenset[str]], str | None] = {}
+        self._latest_tensors: dict[Path, tuple[object, BinaryMember]] = {}
 
     def read(self, document: Any) -> BinaryConfig:
         entries, operator_type, wrong = [], None, None
@@ -166,8 +171,12 @@ class _Reader:
             value, path = value[0] if value else None, (*path, 0)
         if value is None:
             return None
+        # Most tensors are as they were in the entry before.
+        if (earlier := self._latest_tensors.get(path)) and earlier[0] == value:
+            return earlier[1]
+        faults = len(self._spans.written_keys)
         tensor = self._object(value, (*at, *path), _TENSOR_KEYS, "a tensor")
-        return BinaryMember(
+        member = BinaryMember(
             path,
             _text(tensor, "name"),
             _text(tensor, "dtype"),
@@ -177,6 +186,9 @@ class _Reader:
             tensor.get("format_match_mode") == "FormatAgnostic",
             _text(tensor, "dtypeForBinQuery"),
         )
+        if faults == len(self._spans.written_keys):
+            self._latest_tensors[path] = tensor, member
+        return member
 
     def _object(self, value: Any, path: Path, known: frozenset[str], what: str) -> dict[str, Any]:
         """The object, with each misspelt key read as the key that was meant."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.limits import LimitExceeded, Limits
@@ -21,6 +22,7 @@ Words = tuple[Name | None, ...]
 Variables = dict[str, Words]
 
 _VARIABLE = re.compile(rb"\$\{(\w+)\}")
+_LEADING_COMMENTS = re.compile(rb"(?:\s*#(?!\[)[^\n]*\n)+")
 _PIECE = re.compile(rb"[^;]+")
 _KEYWORD = re.compile(r"[A-Z]+(_[A-Z]+)+")
 _BRACKETED = re.compile(rb"\[(=*)\[(.*)\]\1\]", re.S)
@@ -75,8 +77,14 @@ def read_cmake(project: Project, path: str, parent: str | None = None) -> CMakeL
     source = open_companion(project, path)
     if isinstance(source, Finding):
         return CMakeLists(faults=(source,))
-    text = re.sub(rb"\A\xef\xbb\xbf", b"   ", re.sub(rb"\r(?!\n)", b"\n", source.data)) + b"\n"
-    root = Parser(_language()).parse(text).root_node
+    text = re.sub(rb"\r(?!\n)", b"\n", source.data) + b"\n"
+    text = text.replace(BOM_UTF8, b"   ", 1) if text.startswith(BOM_UTF8) else text
+    # The licence is most of a file, and the grammar is slow on comments.
+    licence = _LEADING_COMMENTS.match(text)
+    start = licence.end() if licence else 0
+    root = (
+        Parser(_language(), included_ranges=[Range((0, start), (0, len(text)), start, len(text))]).parse(text).root_node
+    )
     if root.has_error:
         # Text that is balanced may be valid CMake that the grammar lacks, and is then only left unchecked.
         return CMakeLists(faults=tuple(_unbalanced(source, text, root)))

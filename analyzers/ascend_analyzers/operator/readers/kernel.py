@@ -28,7 +28,8 @@ _PARAMETER = re.compile(rb"(?:\\\s+|%s\s*)*(?:[\w:*&\s]*[\w*&][\s*&]+(\w+)|(GM_A
 _LACKS_A_COMMA = re.compile(rb"GM_ADDR\s+([a-z]\w*)\s+GM_ADDR\b")
 _TRAILING_COMMA = re.compile(rb"\s*(,)\s*\)")
 _ENDS_WITH_A_MACRO = re.compile(rb"(?:GM_ADDR\s|\*)\s*(?!const\b|__)\w+\s+[A-Z][A-Z\d_]+\Z")
-_DTYPE_MACRO = re.compile(rb"\b(?:ORIG_DTYPE|DTYPE|FORMAT)_(\w+)")
+# A leading `\b` would keep the search from skipping ahead.
+_DTYPE_MACRO = re.compile(rb"(?:O(?<!\wO)RIG_DTYPE|D(?<!\wD)TYPE|F(?<!\wF)ORMAT)_(\w+)")
 
 
 class KernelEntry(NamedTuple):

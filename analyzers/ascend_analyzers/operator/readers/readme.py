@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ascend_analyzers.core.project import Project, cached
@@ -14,8 +15,8 @@ _SUPPORTED = "√✓✔✅"
 # Chinese input methods type wide spaces, and emoji come with a variation selector.
 _PADDING = "(?:[ \t*`]|\u3000|\u00a0|\ufe0f|</?(?:b|strong)>)*"
 _ROW = re.compile(
-    rf"(?:[\r\n][ \t]*\|?(?P<cell>[^|\r\n]+)\||<td[^>]*>(?P<html>[^\r\n]{{1,200}}?)</td>\s*<td[^>]*>\s*){_PADDING}"
-    rf"(?P<mark>{'|'.join(_SUPPORTED)}|×|✗|✘|❌|[xX]){_PADDING}(?:\|?[ \t]*(?![^\r\n])|\s*</td>\s*</tr>)".encode()
+    rf"(?:\n[ \t]*\|?(?P<cell>[^|\n]+)\||<td[^>]*>(?P<html>[^\n]{{1,200}}?)</td>\s*<td[^>]*>\s*){_PADDING}"
+    rf"(?P<mark>{'|'.join(_SUPPORTED)}|×|✗|✘|❌|[xX]){_PADDING}(?:\|?[ \t]*(?![^\n])|\s*</td>\s*</tr>)".encode()
 )
 _COMMENT = re.compile(rb"<!--.*?-->", re.S)
 _FIRST_BYTES = 8192
@@ -39,13 +40,18 @@ class SupportRow(NamedTuple):
     mark: Span
 
 
+@lru_cache(maxsize=256)
+def _soc_of(product: str) -> str | None:
+    return next((soc for pattern, soc in _PRODUCTS if re.search(pattern, product, re.I)), None)
+
+
 @cached(keep=32)
 def read_support_table(project: Project, path: str) -> list[SupportRow]:
     source = project.try_read(path)
     top = _COMMENT.sub(lambda comment: b" " * len(comment[0]), source.data[:_FIRST_BYTES]) if source else b""
     rows = []
-    for row in _ROW.finditer(top):
+    for row in _ROW.finditer(top.replace(b"\r", b"\n")):
         product = re.sub(r"<[^>]*>", "", (row["cell"] or row["html"]).decode(errors="replace")).strip()
-        if soc := next((soc for pattern, soc in _PRODUCTS if re.search(pattern, product, re.I)), None):
+        if soc := _soc_of(product):
             rows.append(SupportRow(soc, product, row["mark"].decode() in _SUPPORTED, Span(path, *row.span("mark"))))
     return rows

@@ -126,14 +126,18 @@ def binary_param_mismatch(whole: WholeOperator) -> Iterator[Report]:
         slots = [*signature[Side.INPUT], *signature[Side.OUTPUT]]
         input_names = {slot.name.text for slot in signature[Side.INPUT]}
         miscounted = []
+        agreeing: set[tuple[int, BinaryMember]] = set()
         differences: dict[tuple[int, str, str], list[tuple[BinaryEntry, BinaryMember]]] = {}
         for entry in config.entries:
             members = members_by_column(table, entry)
             miscounted += [entry] if members is None else []
             for column, member in enumerate(members or ()):
-                if member is None:
+                if member is None or (column, member) in agreeing:
                     continue
-                for key, value in _tensor_differences(slots[column], member, input_names):
+                found = list(_tensor_differences(slots[column], member, input_names))
+                if not found:
+                    agreeing.add((column, member))
+                for key, value in found:
                     differences.setdefault((column, key, value), []).append((entry, member))
         if miscounted:
             report = _count_report(whole, soc, config, miscounted, signature[Side.INPUT], signature[Side.OUTPUT])

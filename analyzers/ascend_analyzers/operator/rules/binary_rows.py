@@ -18,6 +18,7 @@ from ascend_analyzers.operator.binary_match import (
     missing_rows,
     rows_of,
     serves,
+    spells_out_every_row,
 )
 from ascend_analyzers.operator.edits import fix_of, replacement
 from ascend_analyzers.operator.readers.binary import BinaryMember, dtype_of, spelling_of
@@ -45,7 +46,7 @@ def binary_missing_dtype(whole: WholeOperator) -> Iterator[Report]:
         entries = [members for entry in config.entries if (members := members_by_column(table, entry)) is not None]
         if len(entries) < len(config.entries):
             continue  # `binary-param-mismatch` comes first
-        if any(entry.serves_every_call for entry in config.entries):
+        if any(entry.serves_every_call for entry in config.entries) or spells_out_every_row(table, entries):
             continue
         rows = [row for row in rows_of(table) if all(cell.dtype.text in DTYPES for cell in row)]
         if missing := missing_rows(rows, entries):
@@ -93,7 +94,7 @@ def _most_telling(row: Row, entries: Sequence[Sequence[BinaryMember | None]]) ->
 def unknown_dtype_in_binary_config(whole: WholeOperator) -> Iterator[Report]:
     known = {*DTYPES, *whole.project.settings.extra_dtypes}
     for config in whole.binary_configs.values():
-        for entry in config.entries:
+        for entry in () if known.issuperset(config.dtypes) else config.entries:
             for member in (*entry.inputs, *entry.outputs):
                 if member and member.dtype is not None and dtype_of(member.dtype) not in known:
                     suggestions = [spelling_of(dtype) for dtype in similar_dtypes(dtype_of(member.dtype))]

@@ -31,8 +31,11 @@ def config_file_ignored(whole: WholeOperator) -> Iterator[Report]:
         if found is None:
             continue
         config = read_binary_config(whole.project, found)
-        span = config.spans.content("op_type") if config.operator_type else Span(found, 0, 0)
         meant, is_wrong = _soc_meant(whole, folder)
+        is_undeclared = whole.operator.socs_known and folder not in whole.operator.configs
+        if not is_wrong and found == expected and not is_undeclared:
+            continue
+        span = config.spans.content("op_type") if config.operator_type else Span(found, 0, 0)
         if is_wrong:
             moves = [_move(whole, os.path.dirname(found), name) for name in meant]
             reason = "which this build calls" if meant == [twin_of(folder)] else "which is not a SoC"
@@ -43,7 +46,7 @@ def config_file_ignored(whole: WholeOperator) -> Iterator[Report]:
             name, wanted = os.path.basename(found), os.path.basename(expected)
             message = f"the build ignores `{name}` and generates the kernels of `{folder}`; it looks for `{wanted}`"
             yield Report(span, message, [whole.declared_here(folder)], [m for m in [_move(whole, found, wanted)] if m])
-        elif whole.operator.socs_known and folder not in whole.operator.configs:
+        else:
             message = f"there is a binary config for `{folder}`, which the definition does not declare"
             yield Report(span, message, [whole.declared_here()], severity=Severity.HINT)
 

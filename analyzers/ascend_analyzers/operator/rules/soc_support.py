@@ -19,6 +19,8 @@ from ascend_analyzers.operator.layout import definitions_in
 from ascend_analyzers.operator.readers.readme import YES, SupportRow, read_support_table
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 
+_VISIBLE_TO_CMAKE = re.compile(rb'AddConfig(?<=.AddConfig)\([ \t]*"([^"]*)"')
+
 
 @RULES.rule("soc-not-declared", Severity.WARNING)
 def soc_not_declared(whole: WholeOperator) -> Iterator[Report]:
@@ -78,9 +80,9 @@ def soc_invisible_to_cmake(whole: WholeOperator) -> Iterator[Report]:
         return
     searched = f"{whole.layout.key}_def.cpp"
     text = whole.editor.source(whole.layout.path("op_host", searched)).data
+    visible = set(_VISIBLE_TO_CMAKE.findall(text))
     for soc, config in whole.operator.configs.items():
-        literal = re.compile(rb'.AddConfig\([ \t]*"%s"' % re.escape(soc.encode()))
-        if literal.search(text) or whole.project.files.is_file(whole.binary_config_path(soc)):
+        if soc.encode() in visible or whole.project.files.is_file(whole.binary_config_path(soc)):
             continue
         search = _text_search(whole)
         if search and socs.get(soc) and (soc in socs.listed or not socs.listed):
