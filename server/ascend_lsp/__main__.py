@@ -1,6 +1,6 @@
 import sys
 
-from ascend_lsp.cli.main import main
+from ascend_lsp.cli.main import run_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_process())

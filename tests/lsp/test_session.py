@@ -114,6 +114,6 @@ async def test_edits_leave_nothing_behind():
             types.TEXT_DOCUMENT_DID_CHANGE, {"textDocument": document, "contentChanges": [{"text": definition("")}]}
         )
         await asyncio.sleep(0)
-    session.stop_watching()
+    session.refresher.stop()
     assert session.analysis.symbols("untitled:1")
     assert len(session.protocol._request_futures) <= 1

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from ascend_lsp import __version__
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain
 
+GC_THRESHOLD = (50_000, 20, 100)
 # Each has a module of its name in `options`, with `add_options`, and one here, with `run`.
 _COMMANDS = {
     "server": "run the language server, or with --check the checker",
@@ -53,9 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     verbose = getattr(arguments, "verbose", False)
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s: %(message)s")
-    for package in ("ascend_analyzers", "ascend_lsp"):
-        logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.WARNING)
+    if verbose or (arguments.command == "server" and not arguments.check):
+        _start_logging(verbose=verbose)
     try:
         return _run(arguments)
     except (CannotRun, SettingsError) as error:
@@ -68,9 +68,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitCode.COULD_NOT_RUN
     except Exception as error:
-        logging.getLogger(__name__).debug("internal error", exc_info=error)
+        if verbose:
+            sys.excepthook(type(error), error, error.__traceback__)
         complain("error", f"internal error: {type(error).__name__}: {error} (--verbose prints the details)")
         return ExitCode.COULD_NOT_RUN
+
+
+def run_process() -> int:
+    """`main`, for a process that does nothing else."""
+    # Importing and evaluating make many objects and few cycles; the default threshold spends a fifth of a run on them.
+    gc.set_threshold(*GC_THRESHOLD)
+    code = main()
+    # Spares the last collection, which nothing needs.
+    gc.freeze()
+    return code
+
+
+def _start_logging(*, verbose: bool) -> None:
+    import logging
+
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s: %(message)s")
+    for package in ("ascend_analyzers", "ascend_lsp"):
+        logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.WARNING)
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from ascend_analyzers.core.commands import Choices, CommandError, Invocation, Outcome
+from ascend_analyzers.core.commands import Choices
 from ascend_lsp.lsp.session import Session
 
 # VS Code shows the options as a row of buttons.
@@ -15,24 +13,7 @@ _OPTIONS_AT_ONCE = 5
 _MORE = "More…"
 
 
-async def run_asking(ls: Session, invocation: Invocation) -> Outcome | Choices:
-    """A code action sets `ask`, as nobody reads its result. Without an answer, the choices are the result as ever."""
-    has_picker = ls.has_own_interface("ascendPicker")
-    outcome = ls.analysis.run(invocation)
-    while isinstance(outcome, Choices) and invocation.arguments.get("ask") is True and not has_picker:
-        text = ls.analysis.source(invocation.path).data
-        answer = await _ask(ls, outcome)
-        if answer is None:
-            break
-        ls.analysis.files.refresh()
-        if ls.analysis.source(invocation.path).data != text:
-            raise CommandError("the file changed while the question was open; run the action again")
-        invocation = replace(invocation, arguments={**invocation.arguments, outcome.argument: answer})
-        outcome = ls.analysis.run(invocation)
-    return outcome
-
-
-async def _ask(ls: Session, choices: Choices) -> str | None:
+async def ask(ls: Session, choices: Choices) -> str | None:
     for start in range(0, len(choices.options), _OPTIONS_AT_ONCE):
         page = list(choices.options[start : start + _OPTIONS_AT_ONCE])
         more = [_MORE] if start + len(page) < len(choices.options) else []

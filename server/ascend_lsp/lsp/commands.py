@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
+from ascend_analyzers.analysis import reads_dumps
 from ascend_analyzers.core.commands import Choices, CommandError, Invocation, Outcome
 from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_lsp import __version__
-from ascend_lsp.lsp.asking import run_asking
-from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
-from ascend_lsp.lsp.session import Session
+from ascend_lsp.lsp.asking import ask
+from ascend_lsp.lsp.convert import SOURCE, path_of
+from ascend_lsp.lsp.session import Request, Session
 from ascend_lsp.lsp.showing import show
 
 STATUS = "ascend.status"
@@ -23,22 +24,22 @@ STATUS = "ascend.status"
 
 def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
     async def execute(ls: Session, *arguments: Any) -> dict[str, object]:
-        convert = ls.converter()
-        invocation = _invocation(command, arguments, convert)
+        invocation, position = _parsed(command, arguments)
         try:
-            outcome = await run_asking(ls, invocation)
-            if isinstance(outcome, Outcome) and outcome.markdown and invocation.arguments.get("show") is True:
+            outcome = await _run_asking(ls, invocation, position)
+            if isinstance(outcome, Choices):
+                return {"choices": asdict(outcome)}
+            if outcome.change:
+                edit = ls.request(invocation.path).convert.workspace_edit(outcome.change)
+                reply = await ls.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, outcome.change.title))
+                if not reply.applied:
+                    raise CommandError(
+                        f"the editor did not apply the edit: {reply.failure_reason or 'it gave no reason'}"
+                    )
+            if outcome.markdown and invocation.arguments.get("show") is True:
                 await show(ls, command, outcome.markdown)
         except CommandError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
-        if isinstance(outcome, Choices):
-            return {"choices": asdict(outcome)}
-        if outcome.change:
-            edit = types.ApplyWorkspaceEditParams(convert.workspace_edit(outcome.change), outcome.change.title)
-            reply = await ls.workspace_apply_edit_async(edit)
-            if not reply.applied:
-                reason = f"the editor did not apply the edit: {reply.failure_reason or 'it gave no reason'}"
-                raise JsonRpcException(reason, types.LSPErrorCodes.RequestFailed)
         # A command that a code action or a lens started has nobody waiting for its result.
         if outcome.message:
             ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"{SOURCE}: {outcome.message}"))
@@ -47,28 +48,50 @@ def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
     return execute
 
 
-def status(ls: Session, *arguments: Any) -> dict[str, object]:
+async def _run_asking(ls: Session, invocation: Invocation, position: types.Position | None) -> Outcome | Choices:
+    """A code action sets `ask`, as nobody reads its result. Without an answer, the choices are the result as ever."""
+
+    def run(request: Request) -> Outcome | Choices:
+        offset = None if position is None else request.convert.offset(request.path, position)
+        return request.analysis.run(replace(invocation, offset=offset))
+
+    path = invocation.path
+    while True:
+        outcome = await ls.answer(path, run, reads_dumps=reads_dumps(invocation.command))
+        asks = invocation.arguments.get("ask") is True and not ls.has_own_interface("ascendPicker")
+        if not isinstance(outcome, Choices) or not asks:
+            return outcome
+        text = ls.request(path).analysis.source(path).data
+        answer = await ask(ls, outcome)
+        if answer is None:
+            return outcome
+        if ls.request(path).analysis.source(path).data != text:
+            raise CommandError("the file changed while the question was open; run the action again")
+        invocation = replace(invocation, arguments={**invocation.arguments, outcome.argument: answer})
+
+
+async def status(ls: Session, *arguments: Any) -> dict[str, object]:
     """What a status bar shows for a document."""
-    path = _invocation(STATUS, arguments, ls.converter()).path
-    path = os.path.join(path, "") if ls.analysis.files.is_folder(path) else path
-    project = ls.analysis.project(path)
+    analysis, _, path, _ = ls.request(_parsed(STATUS, arguments)[0].path)
+    path = os.path.join(path, "") if analysis.files.is_folder(path) else path
+    project = analysis.project(path)
     data = {
         "version": __version__,
         "soc": project.settings.soc,
-        "settingsFile": ls.analysis.settings_file(path),
+        "settingsFile": analysis.settings_file(path),
         "socs": [soc.name for soc in soc_catalogue(project, os.path.dirname(path)).preferred()],
     }
     return {"message": "", "markdown": "", "data": data}
 
 
-def _invocation(command: str, arguments: tuple[Any, ...], convert: Converter) -> Invocation:
+def _parsed(command: str, arguments: tuple[Any, ...]) -> tuple[Invocation, types.Position | None]:
     given = arguments[0] if len(arguments) == 1 else None
     given = {"uri": given} if isinstance(given, str) else given
     if not isinstance(given, Mapping) or not isinstance(given.get("uri"), str):
         raise JsonRpcInvalidParams(f"`{command}` takes one object with the `uri` of a document")
-    path, position = path_of(given["uri"]), given.get("position")
     try:
-        offset = None if position is None else convert.offset(path, types.Position(**position))
+        position = None if given.get("position") is None else types.Position(**given["position"])
     except (TypeError, ValueError) as error:
         raise JsonRpcInvalidParams("`position` must have a `line` and a `character`") from error
-    return Invocation(command, path, offset, {key: given[key] for key in given if key not in ("uri", "position")})
+    own = {key: given[key] for key in given if key not in ("uri", "position")}
+    return Invocation(command, path_of(given["uri"]), None, own), position

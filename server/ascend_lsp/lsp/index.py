@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import logging
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.analysis import Analysis, Checked, Overrides
 from ascend_analyzers.core.features import Symbol, SymbolKind
+from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.core.source import Source, Span
 
 _MOST_RESULTS = 1000
 _FILES_PER_BATCH = 200
+# An output folder can hold gigabytes of dumps.
+_LARGEST_DUMP = 256 * 1024
 # Each letter of a query is a new search. They share a scan of the disk, for longer the longer it took.
 _SCAN_REUSE_FACTOR = 5
 _LONGEST_REUSE_SECONDS = 10.0
@@ -39,7 +41,6 @@ class _Entry(NamedTuple):
 class SymbolIndex:
     def __init__(self) -> None:
         self._analysis = Analysis(on_bad_settings=lambda error: None)
-        self._lock = threading.Lock()
         self._entries: dict[str, _Entry] = {}
         self._scanned: object = None
         self._rescan_at = 0.0
@@ -48,41 +49,41 @@ class SymbolIndex:
         self._rescan_at = 0.0
 
     def search(
-        self, query: str, folders: Sequence[str], buffers: Sequence[Source], overrides: Overrides, stop: threading.Event
+        self, query: str, folders: Sequence[str], buffers: Sequence[Source], overrides: Overrides
     ) -> list[FlatSymbol]:
-        """Operators whose name has the query's letters in order, and members whose name contains the query."""
-        with self._lock:
-            self._synchronise(buffers, overrides)
-            open_paths = [buffer.path for buffer in buffers]
-            scope, started = (folders, open_paths, overrides), time.monotonic()
-            if scope != self._scanned or started >= self._rescan_at:
-                self._scanned = None
-                if not self._scan(folders, open_paths, stop):
-                    return []
-                now = time.monotonic()
-                self._scanned = scope
-                self._rescan_at = now + min((now - started) * _SCAN_REUSE_FACTOR, _LONGEST_REUSE_SECONDS)
-            for path in open_paths:
-                self._update(path)
-            symbols = [symbol for entry in self._entries.values() for symbol in entry.symbols]
+        """Operators whose name has the query's letters in order, and members whose name contains the query.
+
+        If it is cancelled, what has been indexed so far is kept.
+        """
+        if overrides != self._analysis.overrides:
+            self._entries = {}
+        self._analysis.mirror(buffers, overrides)
+        open_paths = [buffer.path for buffer in buffers]
+        scope, started = (folders, open_paths, overrides), time.monotonic()
+        if scope != self._scanned or started >= self._rescan_at:
+            self._scanned = None
+            self._scan(folders, open_paths)
+            now = time.monotonic()
+            self._scanned = scope
+            self._rescan_at = now + min((now - started) * _SCAN_REUSE_FACTOR, _LONGEST_REUSE_SECONDS)
+        for path in open_paths:
+            self._update(path)
+        symbols = [symbol for entry in self._entries.values() for symbol in entry.symbols]
         ranked = [(rank, symbol) for symbol in symbols if (rank := _rank(query.lower(), symbol)) is not None]
         ranked.sort(key=lambda pair: (pair[0], pair[1].name, pair[1].span))
         return [symbol for _, symbol in ranked[:_MOST_RESULTS]]
 
-    def _scan(self, folders: Sequence[str], open_paths: Sequence[str], stop: threading.Event) -> bool:
-        """Returns whether it got to the end."""
+    def _scan(self, folders: Sequence[str], open_paths: Sequence[str]) -> None:
         found = (path for folder in folders for path in self._analysis.candidates(folder, Checked()))
         paths = dict.fromkeys(map(sys.intern, [*found, *open_paths]))
         self._entries = {path: entry for path, entry in self._entries.items() if path in paths}
         for number, path in enumerate(paths, 1):
-            if stop.is_set():
-                return False
+            checkpoint(f"{100 * number // len(paths)}%")
             self._update(path)
             if number % _FILES_PER_BATCH == 0:
                 # The entries hold all that a search needs, in a fraction of the memory.
                 self._analysis.project(path).memos.clear()
                 self._analysis.files.refresh()
-        return True
 
     def _update(self, path: str) -> None:
         files, entry = self._analysis.files, self._entries.get(path)
@@ -91,21 +92,13 @@ class SymbolIndex:
                 symbols = tuple(flattened(self._symbols(path)))
             self._entries[path] = _Entry(symbols, tuple(map(sys.intern, stamps)), hash(tuple(stamps.values())))
 
-    def _synchronise(self, buffers: Sequence[Source], overrides: Overrides) -> None:
-        files = self._analysis.files
-        if overrides != self._analysis.overrides:
-            self._analysis.configure(overrides)
-            self._entries = {}
-        files.refresh()
-        for path in {known.path for known in files.buffers()} - {buffer.path for buffer in buffers}:
-            files.close(path)
-        for buffer in buffers:
-            if files.buffer(buffer.path) is not buffer:
-                files.open(buffer)
+    def _is_small(self, path: str) -> bool:
+        stamp = self._analysis.files.stamp(path)
+        return stamp is not None and stamp.size <= _LARGEST_DUMP
 
     def _symbols(self, path: str) -> Sequence[Symbol]:
         try:
-            return self._analysis.symbols(path)
+            return () if self._analysis.is_dump(path) and not self._is_small(path) else self._analysis.symbols(path)
         except Exception:
             logger.exception("could not index %s", path)
             return ()

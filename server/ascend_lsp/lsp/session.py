@@ -1,69 +1,67 @@
-"""The state of one editor session: open documents, settings, and the diagnostics that the client has."""
+"""The state of one editor session: open documents, settings, and where each request is worked on."""
 
 from __future__ import annotations
 
-import asyncio
 import os
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from ascend_analyzers.analysis import Analysis, Overrides
-from ascend_analyzers.core.files import Stamps
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.source import Source
 from ascend_lsp import __version__
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.index import SymbolIndex
+from ascend_lsp.lsp.progress import run_off_the_loop
+from ascend_lsp.lsp.refresh import Document, Refresher
 
-# Not every editor reports changes on disk, so the files behind the diagnostics are examined this often.
-_DISK_CHECK_SECONDS = 1.0
-# Waiting for a fraction of the last analysis lets queued edits arrive, at no cost to small files.
-_SHARE_SPENT_WAITING = 0.1
-_LONGEST_WAIT_SECONDS = 0.1
-
-# Named as in the client's workspace capabilities.
-Annotation = Literal["inlay_hint", "code_lens"]
+Result = TypeVar("Result")
 
 
-def can_refresh(capabilities: types.ClientCapabilities, feature: Annotation | Literal["diagnostics"]) -> bool:
-    support = getattr(capabilities.workspace, feature, None)
-    return bool(support and support.refresh_support)
+class Request(NamedTuple):
+    """All that work on a document may touch, since it may run on another thread."""
+
+    analysis: Analysis
+    convert: Converter
+    path: str
+    client: types.ClientCapabilities
 
 
-@dataclass
-class _Document:
-    uri: str
-    version: int
-    # What the client has; None until it has been told, or has asked.
-    diagnostics: list[types.Diagnostic] | None = None
-    # The other files behind the hints and lenses that the client shows.
-    annotations: dict[Annotation, Stamps] = field(default_factory=dict)
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> object:  # type: ignore[override]
+        """pygls's own runs a command as a task apart, which cancelling the request does not reach."""
+        command: Callable[..., Awaitable[object]] | None = self.fm.commands.get(params.command)
+        if command is None:
+            raise JsonRpcInvalidParams(f"there is no command `{params.command}`")
+        return await command(*(params.arguments or ()))
 
 
 class Session(LanguageServer):
+    """Operators take milliseconds and are analysed on the event loop. Dumps have a thread and an analysis apart."""
+
     def __init__(self, flags: Overrides) -> None:
         # pygls applies incremental edits by `str.splitlines`, which miscounts after a form feed.
-        super().__init__(SOURCE, __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
-        self.analysis = Analysis(flags, self._note_bad_settings)
+        full = types.TextDocumentSyncKind.Full
+        super().__init__(SOURCE, __version__, text_document_sync_kind=full, protocol_cls=_Protocol)
+        self.documents: dict[str, Document] = {}
+        self.refresher = Refresher(self)
+        self.analysis = Analysis(flags, self.refresher.note_bad_settings)
         self.index = SymbolIndex()
+        self.index_thread = ThreadPoolExecutor(1)
         self.initial_settings: object = None
-        self.pulls_diagnostics = False
         self.is_neovim = False
         self.was_shut_down = False
         self._flags = flags
-        self._documents: dict[str, _Document] = {}
-        self._edited: str | None = None
-        self._bad_settings: dict[str, SettingsError] = {}
-        self._warned_about: set[str] = set()
-        self._files_behind_diagnostics: Stamps = {}
-        self._analysis_seconds = 0.0
-        self._timer: asyncio.Handle | None = None
+        self._dump_analysis = Analysis(on_bad_settings=lambda error: None)
+        self._dump_thread = ThreadPoolExecutor(1)
 
     def folders(self) -> list[str]:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
@@ -74,14 +72,29 @@ class Session(LanguageServer):
         experimental = self.client_capabilities.experimental
         return isinstance(experimental, Mapping) and bool(experimental.get(capability))
 
-    def converter(self) -> Converter:
-        """Starts a request: the disk is examined afresh."""
+    def request(self, path: str) -> Request:
+        """Starts a request on the event loop: the disk is examined afresh."""
         self.analysis.files.refresh()
-        encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        open_uris = {path: document.uri for path, document in self._documents.items()}
-        return Converter(
-            self.analysis.source, getattr(encoding, "value", encoding), open_uris, is_neovim=self.is_neovim
-        )
+        return self._request(self.analysis, path)
+
+    async def answer(self, path: str, work: Callable[[Request], Result], *, reads_dumps: bool = False) -> Result:
+        document = self.documents.get(path)
+        if not reads_dumps and not (document.is_dump if document else self.request(path).analysis.is_dump(path)):
+            return work(self.request(path))
+        request, overrides = self._request(self._dump_analysis, path), self.analysis.overrides
+        buffers = [document.source for document in self.documents.values() if document.concerns_dumps]
+
+        def mirrored() -> Result:
+            request.analysis.mirror(buffers, overrides)
+            return work(request)
+
+        return await run_off_the_loop(self, self._dump_thread, f"Reading {os.path.basename(path)}", mirrored)
+
+    def _request(self, analysis: Analysis, path: str) -> Request:
+        encoding: Any = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
+        open_uris = {path: document.uri for path, document in self.documents.items()}
+        convert = Converter(analysis.source, getattr(encoding, "value", encoding), open_uris, is_neovim=self.is_neovim)
+        return Request(analysis, convert, path, self.client_capabilities)
 
     async def fetch_settings(self) -> None:
         workspace = self.client_capabilities.workspace
@@ -99,119 +112,27 @@ class Session(LanguageServer):
         try:
             self.analysis.configure(replace(self._flags, editor=settings or initial, editor_folder=folder))
         except SettingsError as error:
-            self._warn(f"the editor's settings are ignored: {error}")
-        self._refresh_annotations(everything=True)
-        self.schedule_diagnostics()
+            self.warn(f"the editor's settings are ignored: {error}")
+        self.refresher.settings_changed()
 
     def update(self, uri: str, version: int, text: str) -> None:
-        path = self._edited = path_of(uri)
-        self._bad_settings.clear()
-        self._documents[path] = _Document(uri, version)
-        self.analysis.files.open(Source.from_text(path, text))
-        self.schedule_diagnostics()
+        self._drop_finished_handlers()
+        path = path_of(uri)
+        source = Source.from_text(path, text)
+        self.analysis.files.open(source)
+        earlier = self.documents.get(path)
+        self.documents[path] = Document(uri, version, source, self.analysis.is_dump(path))
+        if self.documents[path].is_dump:
+            self.analysis.files.close(path)
+        self.refresher.document_changed(earlier, self.documents[path])
 
     def forget(self, uri: str) -> None:
-        path = path_of(uri)
-        self.analysis.files.close(path)
-        if self._documents.pop(path, None) and not self.pulls_diagnostics:
-            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
-        self.schedule_diagnostics()
-
-    def pull(self, uri: str) -> list[types.Diagnostic]:
-        path = path_of(uri)
-        diagnostics = self._diagnostics(path, self.converter())
-        if path in self._documents:
-            self._documents[path].diagnostics = diagnostics
-        self._warn_about_bad_settings()
-        return diagnostics
-
-    @contextmanager
-    def annotating(self, kind: Annotation, path: str) -> Iterator[None]:
-        """A client asks again when the document changes; for the other files read here, it has to be told."""
-        with self.analysis.files.recording() as stamps:
-            yield
-        if path in self._documents and can_refresh(self.client_capabilities, kind):
-            self._documents[path].annotations[kind] = stamps
-
-    def schedule_diagnostics(self) -> None:
         self._drop_finished_handlers()
-        self.stop_watching()
-        wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
-        self._timer = asyncio.get_running_loop().call_later(wait, self._update_diagnostics)
+        self.analysis.files.close(path_of(uri))
+        if document := self.documents.pop(path_of(uri), None):
+            self.refresher.document_changed(document, None)
 
-    def stop_watching(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-
-    def _watch_disk(self) -> None:
-        if self._documents:
-            self._timer = asyncio.get_running_loop().call_later(_DISK_CHECK_SECONDS, self._examine_disk)
-
-    def _examine_disk(self) -> None:
-        self.analysis.files.refresh()
-        # Neovim pulls for only one of the files that it opens at once, as when it restores a session.
-        all_have_asked = all(document.diagnostics is not None for document in self._documents.values())
-        if all_have_asked and self.analysis.files.unchanged(self._files_behind_diagnostics):
-            self._watch_disk()
-            self._refresh_annotations()
-        else:
-            self._update_diagnostics(await_pulls=False)
-
-    def _update_diagnostics(self, *, await_pulls: bool = True) -> None:
-        self._watch_disk()
-        self._files_behind_diagnostics.clear()
-        convert, started, is_stale = self.converter(), time.monotonic(), False
-        for path in sorted(self._documents, key=lambda path: path != self._edited):
-            document = self._documents[path]
-            if self.pulls_diagnostics and document.diagnostics is None:
-                if await_pulls:
-                    continue
-                document.diagnostics = []
-            diagnostics = self._diagnostics(path, convert)
-            if diagnostics == document.diagnostics:
-                continue
-            document.diagnostics, is_stale = diagnostics, True
-            if not self.pulls_diagnostics:
-                parameters = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
-                self.text_document_publish_diagnostics(parameters)
-        self._analysis_seconds = time.monotonic() - started
-        if is_stale and self.pulls_diagnostics:
-            self.workspace_diagnostic_refresh(None)
-        self._refresh_annotations()
-        self._warn_about_bad_settings()
-
-    def _refresh_annotations(self, *, everything: bool = False) -> None:
-        stale = set()
-        for document in self._documents.values():
-            for kind, stamps in list(document.annotations.items()):
-                if everything or not self.analysis.files.unchanged(stamps):
-                    stale.add(kind)
-                    del document.annotations[kind]
-        if "inlay_hint" in stale:
-            self.workspace_inlay_hint_refresh(None)
-        if "code_lens" in stale:
-            self.workspace_code_lens_refresh(None)
-
-    def _diagnostics(self, path: str, convert: Converter) -> list[types.Diagnostic]:
-        with self.analysis.files.recording() as stamps:
-            diagnostics = [convert.diagnostic(finding) for finding in self.analysis.findings_in(path)]
-        if path in self._documents:
-            self._files_behind_diagnostics |= stamps
-        faults = [(error.span, str(error)) for error in self._bad_settings.values() if error.span]
-        return diagnostics + [convert.settings_problem(*fault) for fault in faults if fault[0].path == path]
-
-    def _note_bad_settings(self, error: SettingsError) -> None:
-        self._bad_settings[str(error)] = error
-
-    def _warn_about_bad_settings(self) -> None:
-        """A settings file that is open gets a diagnostic in place of a message for each keystroke."""
-        for message, error in self._bad_settings.items():
-            if message not in self._warned_about and not (error.span and error.span.path in self._documents):
-                self._warned_about.add(message)
-                self._warn(message)
-        self._bad_settings.clear()
-
-    def _warn(self, message: str) -> None:
+    def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"{SOURCE}: {message}"))
 
     def _drop_finished_handlers(self) -> None:

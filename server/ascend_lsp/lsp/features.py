@@ -1,0 +1,109 @@
+"""The requests about one document. The server claims no formatting or rename, so that it can run beside clangd."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from lsprotocol import types
+
+from ascend_lsp.lsp.convert import SOURCE
+from ascend_lsp.lsp.index import flattened
+from ascend_lsp.lsp.refresh import Annotation
+from ascend_lsp.lsp.session import Request
+
+Handler = TypeVar("Handler", bound=Callable[[Request, Any], object])
+
+
+class Feature(NamedTuple):
+    method: str
+    options: object
+    handler: Callable[[Request, Any], object]
+    # Set if the client keeps showing the answer, and has to be told when other files change it.
+    annotation: Annotation | None
+
+
+FEATURES: list[Feature] = []
+
+
+def _feature(method: str, options: object = None, annotation: Annotation | None = None) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        FEATURES.append(Feature(method, options, handler, annotation))
+        return handler
+
+    return register
+
+
+@_feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["quickfix", "refactor", "source"]))
+def code_action(request: Request, params: types.CodeActionParams) -> list[types.CodeAction]:
+    analysis, convert, path, _ = request
+    wanted = tuple(params.context.only or [""])
+    # Neovim names the diagnostics of the cursor's line, which the range itself may not touch.
+    named = [diagnostic.range for diagnostic in params.context.diagnostics if diagnostic.source == SOURCE]
+    spans = [convert.span(path, range_) for range_ in (params.range, *named)]
+    findings = [
+        finding
+        for finding in analysis.findings_in(path)
+        if any(finding.span.start <= span.end and span.start <= finding.span.end for span in spans)
+    ]
+    actions = [convert.quick_fix(finding, fix) for finding in findings for fix in finding.fixes]
+    if wanted != ("quickfix",):
+        actions += map(convert.action, analysis.actions(spans[0]))
+    return [action for action in actions if action.kind and action.kind.startswith(wanted)]
+
+
+@_feature(types.TEXT_DOCUMENT_CODE_LENS, annotation="code_lens")
+def code_lens(request: Request, params: types.CodeLensParams) -> list[types.CodeLens]:
+    return [request.convert.lens(lens) for lens in request.analysis.lenses(request.path)]
+
+
+@_feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
+def folding_range(request: Request, params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
+    """An empty list would switch off the editor's own folding."""
+    return [request.convert.fold(span) for span in request.analysis.folds(request.path)] or None
+
+
+@_feature(types.TEXT_DOCUMENT_HOVER)
+def hover(request: Request, params: types.HoverParams) -> types.Hover | None:
+    analysis, convert, path, _ = request
+    found = analysis.hover(path, convert.offset(path, params.position))
+    return convert.hover(found) if found else None
+
+
+@_feature(types.TEXT_DOCUMENT_DEFINITION)
+def definition(request: Request, params: types.DefinitionParams) -> list[types.Location]:
+    analysis, convert, path, _ = request
+    return [convert.location(span) for span in analysis.definition(path, convert.offset(path, params.position))]
+
+
+@_feature(types.TEXT_DOCUMENT_REFERENCES)
+def references(request: Request, params: types.ReferenceParams) -> list[types.Location]:
+    analysis, convert, path, _ = request
+    offset = convert.offset(path, params.position)
+    declarations = analysis.definition(path, offset) if params.context.include_declaration else []
+    return [convert.location(span) for span in dict.fromkeys(declarations + analysis.references(path, offset))]
+
+
+@_feature(types.TEXT_DOCUMENT_INLAY_HINT, annotation="inlay_hint")
+def inlay_hint(request: Request, params: types.InlayHintParams) -> list[types.InlayHint]:
+    analysis, convert, path, _ = request
+    visible = convert.span(path, params.range)
+    return [convert.inlay_hint(hint) for hint in analysis.inlay_hints(path) if visible.touches(path, hint.span.end)]
+
+
+@_feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", ">", ":", '"']))
+def completion(request: Request, params: types.CompletionParams) -> types.CompletionList:
+    analysis, convert, path, _ = request
+    items = analysis.completions(path, convert.offset(path, params.position))
+    return types.CompletionList(is_incomplete=False, items=convert.completions(items))
+
+
+@_feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolOptions(label="Ascend operators"))
+def document_symbol(
+    request: Request, params: types.DocumentSymbolParams
+) -> Sequence[types.DocumentSymbol] | Sequence[types.SymbolInformation]:
+    analysis, convert, path, client = request
+    symbols, documents = analysis.symbols(path), client.text_document
+    if documents and documents.document_symbol and documents.document_symbol.hierarchical_document_symbol_support:
+        return [convert.document_symbol(symbol) for symbol in symbols]
+    return [convert.symbol_information(symbol) for symbol in flattened(symbols)]

@@ -1,0 +1,221 @@
+"""Keeping what the client shows current: its diagnostics, and the hints and lenses that depend on other files."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcRequestCancelled
+
+from ascend_analyzers.core.files import Stamps, disk_stamp
+from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.source import Source
+
+if TYPE_CHECKING:
+    from ascend_lsp.lsp.session import Request, Session
+
+Result = TypeVar("Result")
+# Named as in the client's workspace capabilities.
+Annotation = Literal["inlay_hint", "code_lens"]
+
+# Not every editor reports changes on disk, so the files behind the diagnostics are examined this often.
+_DISK_CHECK_SECONDS = 1.0
+# Waiting for a fraction of the last analysis lets queued edits arrive, at no cost to small files.
+_SHARE_SPENT_WAITING = 0.1
+_LONGEST_WAIT_SECONDS = 0.1
+# The event loop rounds a wait up to a millisecond.
+_SHORTEST_WAIT_SECONDS = 0.002
+
+
+def can_refresh(capabilities: types.ClientCapabilities, feature: Annotation | Literal["diagnostics"]) -> bool:
+    support = getattr(capabilities.workspace, feature, None)
+    return bool(support and support.refresh_support)
+
+
+@dataclass
+class Document:
+    uri: str
+    version: int
+    source: Source
+    is_dump: bool
+    # What the client has; None until it has been told, or has asked.
+    diagnostics: list[types.Diagnostic] | None = None
+    # The files behind the diagnostics, and behind the hints and lenses that the client shows.
+    files_read: Stamps = field(default_factory=dict)
+    annotations: dict[Annotation, Stamps] = field(default_factory=dict)
+    # A dump's latest check, running or finished.
+    check: asyncio.Task[None] | None = None
+
+    @property
+    def concerns_dumps(self) -> bool:
+        return self.is_dump or self.source.path.endswith(".toml")
+
+    def drop_check(self) -> None:
+        if self.check:
+            self.check.cancel()
+        self.check = None
+
+
+class Refresher:
+    def __init__(self, session: Session) -> None:
+        self.client_pulls = False
+        self._session = session
+        self._documents = session.documents
+        self._edited: Document | None = None
+        self._bad_settings: dict[str, SettingsError] = {}
+        self._warned_about: set[str] = set()
+        self._analysis_seconds = 0.0
+        self._timer: asyncio.Handle | None = None
+
+    def note_bad_settings(self, error: SettingsError) -> None:
+        self._bad_settings[str(error)] = error
+
+    def settings_changed(self) -> None:
+        self._drop_dump_checks()
+        self._refresh_annotations(everything=True)
+        self.schedule()
+
+    def document_changed(self, old: Document | None, new: Document | None) -> None:
+        self._edited = new
+        if new and not new.is_dump:
+            self._bad_settings.clear()
+        if old:
+            old.drop_check()
+        if old and not new and not self.client_pulls:
+            self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old.uri, []))
+        if any(document and document.concerns_dumps for document in (old, new)):
+            self._drop_dump_checks()
+        self.schedule()
+
+    def schedule(self) -> None:
+        self._cancel_timer()
+        wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
+        self._timer = asyncio.get_running_loop().call_later(wait * (wait > _SHORTEST_WAIT_SECONDS), self._update)
+
+    def stop(self) -> None:
+        self._cancel_timer()
+        self._drop_dump_checks()
+
+    async def pull(self, path: str) -> list[types.Diagnostic]:
+        document = self._documents.get(path)
+        diagnostics, stamps = await self._recorded(path, _diagnostics)
+        diagnostics += self._settings_problems(path)
+        if document:
+            document.diagnostics, document.files_read = diagnostics, stamps
+        self._warn_about_bad_settings()
+        return diagnostics
+
+    async def annotate(self, kind: Annotation, path: str, work: Callable[[Request], Result]) -> Result:
+        """A client asks again when the document changes; for the other files read here, it has to be told."""
+        document = self._documents.get(path)
+        result, stamps = await self._recorded(path, work)
+        if document and can_refresh(self._session.client_capabilities, kind):
+            document.annotations[kind] = stamps
+        return result
+
+    async def _recorded(self, path: str, work: Callable[[Request], Result]) -> tuple[Result, Stamps]:
+        def record(request: Request) -> tuple[Result, Stamps]:
+            files = request.analysis.files
+            with files.recording() as stamps:
+                result = work(request)
+            is_ours = request.analysis is self._session.analysis
+            # The stamp of a buffer means nothing to another analysis.
+            return result, stamps if is_ours else files.as_on_disk(stamps)
+
+        return await self._session.answer(path, record)
+
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _drop_dump_checks(self) -> None:
+        for document in self._documents.values():
+            document.drop_check()
+
+    def _watch_disk(self) -> None:
+        if self._documents:
+            self._timer = asyncio.get_running_loop().call_later(_DISK_CHECK_SECONDS, self._examine_disk)
+
+    def _examine_disk(self) -> None:
+        self._session.analysis.files.refresh()
+        # Neovim pulls for only one of the files that it opens at once, as when it restores a session.
+        if all(d.diagnostics is not None and self._holds(d, d.files_read) for d in self._documents.values()):
+            self._watch_disk()
+            self._refresh_annotations()
+        else:
+            self._update(await_pulls=False)
+
+    def _holds(self, document: Document, stamps: Stamps) -> bool:
+        if document.is_dump:
+            return all(disk_stamp(path) == stamp for path, stamp in stamps.items())
+        return self._session.analysis.files.unchanged(stamps)
+
+    def _update(self, *, await_pulls: bool = True) -> None:
+        self._watch_disk()
+        request, started, is_stale = self._session.request(""), time.monotonic(), False
+        for path, document in sorted(self._documents.items(), key=lambda item: item[1] is not self._edited):
+            if self.client_pulls and document.diagnostics is None:
+                if await_pulls:
+                    continue
+                document.diagnostics = []
+            if not document.is_dump:
+                with request.analysis.files.recording() as document.files_read:
+                    diagnostics = _diagnostics(request._replace(path=path))
+                is_stale |= self._deliver(document, diagnostics + self._settings_problems(path))
+            elif document.check is None or (document.check.done() and not self._holds(document, document.files_read)):
+                document.check = asyncio.create_task(self._check_dump(document))
+        self._analysis_seconds = time.monotonic() - started
+        if is_stale:
+            self._session.workspace_diagnostic_refresh(None)
+        self._refresh_annotations()
+        self._warn_about_bad_settings()
+
+    async def _check_dump(self, document: Document) -> None:
+        try:
+            diagnostics, document.files_read = await self._recorded(document.source.path, _diagnostics)
+        except JsonRpcRequestCancelled:
+            diagnostics, document.files_read = [], {}
+        if self._deliver(document, diagnostics):
+            self._session.workspace_diagnostic_refresh(None)
+
+    def _deliver(self, document: Document, diagnostics: list[types.Diagnostic]) -> bool:
+        """Returns whether the client has to be told to pull."""
+        if diagnostics == document.diagnostics:
+            return False
+        document.diagnostics = diagnostics
+        if not self.client_pulls:
+            parameters = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+            self._session.text_document_publish_diagnostics(parameters)
+        return self.client_pulls
+
+    def _refresh_annotations(self, *, everything: bool = False) -> None:
+        stale = set()
+        for document in self._documents.values():
+            for kind, stamps in list(document.annotations.items()):
+                if everything or not self._holds(document, stamps):
+                    stale.add(kind)
+                    del document.annotations[kind]
+        if "inlay_hint" in stale:
+            self._session.workspace_inlay_hint_refresh(None)
+        if "code_lens" in stale:
+            self._session.workspace_code_lens_refresh(None)
+
+    def _settings_problems(self, path: str) -> list[types.Diagnostic]:
+        faults = [(e.span, str(e)) for e in self._bad_settings.values() if e.span and e.span.path == path]
+        return [self._session.request(path).convert.settings_problem(*fault) for fault in faults]
+
+    def _warn_about_bad_settings(self) -> None:
+        """A settings file that is open gets a diagnostic in place of a message for each keystroke."""
+        for message, error in self._bad_settings.items():
+            if message not in self._warned_about and not (error.span and error.span.path in self._documents):
+                self._warned_about.add(message)
+                self._session.warn(message)
+        self._bad_settings.clear()
+
+
+def _diagnostics(request: Request) -> list[types.Diagnostic]:
+    return [request.convert.diagnostic(finding) for finding in request.analysis.findings_in(request.path)]
