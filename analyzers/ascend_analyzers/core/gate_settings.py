@@ -36,12 +36,12 @@ def as_switch(value: object, key: str) -> bool:
     return value
 
 
-def as_baseline(value: object, key: str, folder: str) -> str | bool | None:
+def as_baseline(value: object, key: str, folder: str) -> str | bool:
     if isinstance(value, bool):
         return value
     if not isinstance(value, str):
         raise wrong(key, "a file's path, or false", value)
-    return as_paths([value], key, folder)[0] if value else None
+    return as_paths([value], key, folder)[0]
 
 
 def as_patterns(value: object, key: str, folder: str) -> tuple[PathPattern, ...]:

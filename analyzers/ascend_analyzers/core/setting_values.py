@@ -12,12 +12,13 @@ from ascend_analyzers.core.source import Span
 
 
 class SettingsError(Exception):
-    """A setting cannot be used. `key` is its dotted name, and `span` its line if it is in a file."""
+    """A setting cannot be used. `key` is its dotted name, `value` the entry at fault in a list, `span` its line."""
 
-    def __init__(self, message: str, key: str = "", span: Span | None = None) -> None:
+    def __init__(self, message: str, key: str = "", span: Span | None = None, *, value: str = "") -> None:
         super().__init__(message)
         self.key = key
         self.span = span
+        self.value = value
 
 
 def read_table(table: object, name: str, readers: Mapping[str, Callable[[Any, str], Any]]) -> dict[str, Any]:
@@ -42,7 +43,8 @@ def valid_choices(given: str, choices: Collection[str]) -> str:
 
 
 def wrong(key: str, expected: str, value: object) -> SettingsError:
-    return SettingsError(f"`{key}` must be {expected}, not {json.dumps(value, ensure_ascii=False, default=str)}", key)
+    message = f"`{key}` must be {expected}, not {json.dumps(value, ensure_ascii=False, default=str)}"
+    return SettingsError(message, key, value=value if isinstance(value, str) else "")
 
 
 def as_text(value: object, key: str) -> str:

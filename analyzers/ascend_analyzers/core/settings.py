@@ -9,7 +9,17 @@ from typing import Any
 
 from ascend_analyzers.core.diff_settings import DiffSettings
 from ascend_analyzers.core.findings import Severity
+from ascend_analyzers.core.gate_settings import (
+    PathIgnore,
+    PathPattern,
+    as_baseline,
+    as_path_ignores,
+    as_patterns,
+    as_switch,
+    selects,
+)
 from ascend_analyzers.core.limits import Limits
+from ascend_analyzers.core.names import did_you_mean
 from ascend_analyzers.core.setting_values import (
     SettingsError,
     as_choice,
@@ -72,6 +82,14 @@ class Settings:
     diff: DiffSettings = field(default_factory=DiffSettings)
     extra_dtypes: tuple[str, ...] = ()
     extra_formats: tuple[str, ...] = ()
+    select: tuple[str, ...] = ("*",)
+    ignore: tuple[str, ...] = ()
+    severity: Mapping[str, Severity] = field(default_factory=dict)
+    per_path_ignores: tuple[PathIgnore, ...] = ()
+    exclude: tuple[PathPattern, ...] = ()
+    respect_gitignore: bool = True
+    # A file; True for the nearest one with the usual name, and False for none.
+    baseline: str | bool = True
     fail_on: Severity = Severity.ERROR
     min_severity: Severity = Severity.WARNING
     limits: Limits = field(default_factory=Limits)
@@ -89,11 +107,26 @@ class Settings:
             "diff": self.diff.updated,
             "extra-dtypes": _dtypes,
             "extra-formats": lambda value, key: _enumerators(value, key, "FORMAT_ND"),
+            "select": as_texts,
+            "ignore": as_texts,
+            "severity": lambda value, key: {**self.severity, **as_table_of(value, key, _severity)},
+            "per-path-ignores": lambda value, key: as_path_ignores(self.per_path_ignores, value, key, folder),
+            "exclude": lambda value, key: self.exclude + as_patterns(value, key, folder),
+            "respect-gitignore": as_switch,
+            "baseline": lambda value, key: self.baseline if value == "" else as_baseline(value, key, folder),
             "fail-on": _severity,
             "min-severity": _severity,
             "limits": lambda value, key: _limits(self.limits, value, key),
         }
-        return replace(self, **read_table(values, "", readers))
+        given = read_table(values, "", readers)
+        return replace(self, **given | self._selection(given.get("select", ()), given.get("ignore", ())))
+
+    def _selection(self, select: tuple[str, ...], ignore: tuple[str, ...]) -> dict[str, Any]:
+        """As in ruff, a later `select` starts afresh, and a later `ignore` takes away from what there is."""
+        if select:
+            return {"select": select, "ignore": ignore}
+        kept = tuple(selector for selector in self.select if not any(selects(new, selector) for new in ignore))
+        return {"select": kept, "ignore": self.ignore + ignore}
 
 
 def _enumerators(value: object, key: str, example: str) -> tuple[str, ...]:
@@ -111,7 +144,11 @@ def _severity(value: object, key: str) -> Severity:
     labels = {severity.label: severity for severity in reversed(Severity)}
     label = as_text(value, key)
     if label not in labels:
-        raise SettingsError(f"`{key}` cannot be `{label}`{valid_choices(label, labels)}", key)
+        begun = [known for known in labels if label and known.startswith(label.lower())]
+        hint = did_you_mean(begun) or valid_choices(label, labels)
+        if key.startswith("severity.") and label in ("off", "none", "ignore"):
+            hint = "; to switch a rule off, list it in `ignore`"
+        raise SettingsError(f"`{key}` cannot be `{label}`{hint}", key)
     return labels[label]
 
 
@@ -125,7 +162,7 @@ def _defines(value: object, key: str) -> dict[str, str]:
     defines = {}
     for name, body in pairs:
         if not _MACRO_HEAD.fullmatch(name):
-            raise SettingsError(f"`{key}` holds `{name}`, which is not a macro name", key)
+            raise SettingsError(f"`{key}` holds `{name}`, which is not a macro name", key, value=name)
         if not isinstance(body, str | int | float):
             raise wrong(f"{key}.{name}", "a string or a number", body)
         defines[name] = str(int(body) if isinstance(body, bool) else body)

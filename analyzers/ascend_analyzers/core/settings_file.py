@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from ascend_analyzers.core.files import Files, Unreadable
@@ -35,13 +36,19 @@ def settings_file_in(files: Files, folder: str) -> str | None:
         return path if mentions_us else None
 
 
-def load_settings(files: Files, path: str) -> Settings:
+def load_settings(files: Files, path: str, verify: Callable[[Settings], None] = lambda settings: None) -> Settings:
+    """`verify` raises `SettingsError` for what only the layers above can judge."""
     source = _read(files, path)
     table = _our_table(source)
     try:
-        return Settings().updated(table, os.path.dirname(path))
+        settings = Settings().updated(table, os.path.dirname(path))
+        verify(settings)
     except SettingsError as error:
-        raise _located(source, _line_of_key(source, error.key), str(error), error.key) from error
+        from ascend_analyzers.core.toml_places import offset_of
+
+        line = source.line_of(offset_of(source.data, error.key, error.value, is_shared=path.endswith(_PYPROJECT)))
+        raise _located(source, line, str(error), error.key) from error
+    return settings
 
 
 def _located(source: Source, line: int, message: str, key: str = "") -> SettingsError:
@@ -73,14 +80,3 @@ def _our_table(source: Source) -> Any:
         return table
     # The table may have been copied from a pyproject.toml, heading and all.
     return table if table is not None and len(document) == 1 else document
-
-
-def _line_of_key(source: Source, dotted: str) -> int:
-    """TOML parsers keep no positions, so follow the key's parts through the text."""
-    table = _PYPROJECT_TABLE.search(source.data) if source.path.endswith(_PYPROJECT) else None
-    offset = table.start() if table else 0
-    for part in dotted.split("."):
-        pattern = re.compile(rb"""^[^#\r\n]*?(?<![\w-])%s["']?[ \t]*[\].=]""" % re.escape(part.encode()), re.M)
-        if match := pattern.search(source.data, offset):
-            offset = match.start()
-    return source.line_of(offset)

@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     for checked in run_all(analysis, _check, inputs, arguments.jobs):
         outcome.add(checked)
     report_skipped(outcome)
-    if not outcome.subjects:
+    if not outcome.subjects and not arguments.allow_empty:
         raise nothing_recognised(analysis, paths)
 
     findings = merged(outcome.findings)

@@ -11,7 +11,10 @@ from ascend_lsp.cli.terminal import CannotRun
 if TYPE_CHECKING:
     from ascend_analyzers.analysis import Overrides
 
-_SETTINGS = ("soc", "defines", "include-dirs", "extra-socs", "extra-dtypes", "extra-formats", "fail-on", "min-severity")
+_SETTINGS = (
+    *("soc", "defines", "include-dirs", "extra-socs", "extra-dtypes", "extra-formats", "fail-on", "min-severity"),
+    *("select", "ignore", "exclude", "respect-gitignore", "baseline"),
+)
 
 
 def add_settings_options(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +29,10 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--arch", help="the architecture of AscIR dumps: 2201, 3510 or 5102")
     group.add_argument("--ub-size", type=positive_number, metavar="BYTES", help="the UB size for AscIR dumps")
     group.add_argument("--size", action="append", type=_size, metavar="NAME=VALUE", help="give a size symbol a value")
+    group.add_argument("--exclude", action="append", metavar="PATTERN", help="leave out paths, as .gitignore would")
+    group.add_argument(
+        "--respect-gitignore", action=argparse.BooleanOptionalAction, help="leave out what git ignores (default: yes)"
+    )
     group.add_argument("--limits", action="append", metavar="NAME=N", help="change a limit, such as evaluator-steps")
     parser.add_argument("-v", "--verbose", action="store_true", help="log details of internal errors")
 
@@ -52,6 +59,12 @@ def overrides_from(arguments: argparse.Namespace) -> Overrides:
         values["template-dir"] = arguments.template_dir
     if arguments.arch or arguments.ub_size or arguments.size:
         values["ascir"] = {"arch": arguments.arch, "ub-size": arguments.ub_size, "sizes": dict(arguments.size or ())}
+    if severities := getattr(arguments, "severity", None):
+        values["severity"] = dict(severities)
+    if ignores := getattr(arguments, "per_path_ignores", None):
+        values["per-path-ignores"] = {
+            pattern: [rule for same, rules in ignores if same == pattern for rule in rules] for pattern, _ in ignores
+        }
     if arguments.limits:
         pairs = (limit.partition("=") for limit in arguments.limits)
         values["limits"] = {name: int(number) if number.isdecimal() else number for name, _, number in pairs}

@@ -18,4 +18,57 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--min-severity", choices=_SEVERITIES, help="the least severity to list (default: warning)")
     parser.add_argument("--fail-on", choices=_SEVERITIES, help="the least severity that fails (default: error)")
     parser.add_argument("-j", "--jobs", type=positive_number, metavar="N", help="worker processes (default: all cores)")
+    parser.add_argument("--allow-empty", action="store_true", help="pass if the paths hold nothing to check")
+    parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to the paths given here too")
+    _add_rule_options(parser)
+    _add_baseline_options(parser)
+    _add_fix_options(parser)
     add_settings_options(parser)
+
+
+def _add_rule_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("rules", "RULES are ids or families such as 'csv-*', separated by commas.")
+    group.add_argument("--select", action="extend", type=_rules, metavar="RULES", help="report only these rules")
+    group.add_argument("--ignore", action="extend", type=_rules, metavar="RULES", help="do not report these rules")
+    group.add_argument("--severity", action="append", type=_severity, metavar="RULE=LEVEL", help="change a severity")
+    group.add_argument(
+        "--per-path-ignores", action="append", type=_path_ignore, metavar="PATTERN:RULES", help="ignore in some paths"
+    )
+
+
+def _add_baseline_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("baseline", "The default file is the nearest ascend-lsp-baseline.json.")
+    group.add_argument("--baseline", metavar="FILE", help="report only the findings that this file does not hold")
+    group.add_argument(
+        "--no-baseline", dest="baseline", action="store_const", const=False, help="report the known findings too"
+    )
+    group.add_argument(
+        "--write-baseline", nargs="?", const="", metavar="FILE", help="record today's findings as known, and pass"
+    )
+
+
+def _add_fix_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("fixes")
+    group.add_argument("--fix", action="store_true", help="apply the safe fixes, and report what is left")
+    group.add_argument("--diff", action="store_true", help="print the fixes as a patch, and change nothing")
+    group.add_argument("--unsafe-fixes", action="store_true", help="with --fix or --diff, include fixes that guess")
+
+
+def _rules(text: str) -> list[str]:
+    if rules := text.replace(",", " ").split():
+        return rules
+    raise argparse.ArgumentTypeError("expected a rule's id, or a family such as 'csv-*'")
+
+
+def _severity(text: str) -> tuple[str, str]:
+    rule, equals, level = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected RULE=LEVEL, not {text!r}")
+    return rule.strip(), level.strip()
+
+
+def _path_ignore(text: str) -> tuple[str, list[str]]:
+    pattern, colon, rules = text.rpartition(":")
+    if not colon:
+        raise argparse.ArgumentTypeError(f"expected PATTERN:RULES, not {text!r}")
+    return pattern, _rules(rules)
