@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
@@ -21,6 +22,9 @@ from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.settings_file import load_settings, settings_file_in
 from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.gate.gate import Gate, Usage
+from ascend_analyzers.gate.selection import Catalogue
+from ascend_analyzers.gate.sieve import Sieve
 from ascend_analyzers.hardware.repository import soc_catalogue
 from ascend_analyzers.kinds import KINDS, load_rules
 from ascend_analyzers.opdef.kind import DefinitionKind, is_definition, subjects_in
@@ -60,12 +64,14 @@ class Checked:
     skipped: list[tuple[str, str]] = field(default_factory=list)
     # Whether one of them may have been something we check.
     incomplete: bool = False
+    usage: Usage = field(default_factory=Usage)
 
     def add(self, other: Checked) -> None:
         self.subjects += other.subjects
         self.findings += other.findings
         self.skipped += other.skipped
         self.incomplete |= other.incomplete
+        self.usage.add(other.usage)
 
     def skip(self, path: str, error: Unreadable) -> None:
         self.skipped.append((path, str(error)))
@@ -124,23 +130,39 @@ class Analysis:
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
-        paths = walk(self.files, folder, outcome.skip, self._subjects_in_tests)
-        yield from (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS))
+        sieve = Sieve(self.project, folder)
+        paths = walk(self.files, folder, outcome.skip, self._subjects_in_tests, sieve.visible_folders)
+        yield from (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS) and not sieve.hides(path))
         for kind in KINDS:
             yield from kind.subjects_around(self.project(os.path.join(folder, "")), folder)
 
     def _subjects_in_tests(self, folder: str) -> list[str]:
         return [path for kind in KINDS for path in kind.subjects_in_tests(self._bootstrap, folder)]
 
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.project, self.settings_file, self._complain, KINDS, Catalogue(load_rules))
+
+    def settings_file(self, path: str) -> str | None:
+        return self.overrides.settings_file or _nearest_settings_file(self._bootstrap, os.path.dirname(path))
+
     def check(self, path: str, *, named: bool = True) -> Checked:
-        """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself."""
+        """A file that was `named` stands for whatever it belongs to; one met in a folder only for itself.
+
+        Settings and suppression comments are applied. The baseline is not, and nor are the comments judged.
+        """
+        self.gate.selection(path)
+        return self._check(KINDS, path, named, self.gate)
+
+    def check_unscreened(self, path: str, *, named: bool = True) -> Checked:
+        """The same, with every finding as its rule reports it."""
         return self._check(KINDS, path, named)
 
     def check_definitions(self, path: str, *, named: bool = True) -> Checked:
         """The same, leaving out whatever needs another file of the operator."""
         return self._check([_DEFINITIONS_ALONE], path, named)
 
-    def _check(self, kinds: Sequence[FileKind], path: str, named: bool) -> Checked:
+    def _check(self, kinds: Sequence[FileKind], path: str, named: bool, gate: Gate | None = None) -> Checked:
         project, outcome = self.project(path), Checked()
         for kind in kinds:
             try:
@@ -149,7 +171,9 @@ class Analysis:
                 for subject in subjects:
                     self._check_target_soc(project, subject)
                     outcome.subjects.append(subject)
-                    outcome.findings += _findings(project, kind, subject)
+                    with self.files.recording() as files_read:
+                        found = _findings(project, kind, subject)
+                    outcome.findings += gate.screen(path, found, files_read, outcome.usage) if gate else found
             except Unreadable as error:
                 outcome.skip(path, error)
             except SettingsError:
@@ -162,7 +186,11 @@ class Analysis:
     def findings_in(self, path: str) -> list[Finding]:
         """What an editor shows in a file: its own findings, and those elsewhere that point at it."""
         others = [buffer.path for buffer in self.files.buffers() if buffer.path != path]
-        found = merged(finding for owner in (path, *others) for finding in self.check(owner).findings)
+        outcome = Checked()
+        for owner in (path, *others):
+            outcome.add(self.check(owner))
+        usage = replace(outcome.usage, commented={p: o for p, o in outcome.usage.commented.items() if p == path})
+        found = self.gate.without_known(merged(outcome.findings + self.gate.audit(usage, outcome.subjects)), path)
         return [seen for finding in found if (seen := _seen_from(finding, path))]
 
     def operators(self, path: str) -> Sequence[Subject]:

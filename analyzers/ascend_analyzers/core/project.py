@@ -64,6 +64,7 @@ def walk(
     root: str,
     on_error: Callable[[str, Unreadable], None] | None = None,
     in_tests: Callable[[str], list[str]] | None = None,
+    folders_in: Callable[[str, Listing], list[str]] | None = None,
 ) -> Iterator[str]:
     """Every file below a folder, in a stable order, without hidden folders. Of tests, only what `in_tests` picks."""
     pending = [root]
@@ -75,6 +76,8 @@ def walk(
             if on_error:
                 on_error(folder, error)
             continue
+        if folders_in:
+            listing = Listing(listing.files, folders_in(folder, listing))
         prefix = os.path.join(folder, "")
         yield from [prefix + name for name in listing.files]
         if in_tests and "tests" in listing.folders:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from ascend_analyzers.core.files import Files, Unreadable
@@ -15,7 +14,7 @@ from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Source
 
 SETTINGS_FILE = "ascend-lsp.toml"
-_PYPROJECT = "pyproject.toml"
+PYPROJECT = "pyproject.toml"
 _PYPROJECT_TABLE = re.compile(rb"""^[ \t]*(?:\[[ \t]*)?(?:tool[ \t]*\.[ \t]*)?["']?ascend-lsp["']?[ \t]*[\].=]""", re.M)
 
 
@@ -23,32 +22,40 @@ def settings_file_in(files: Files, folder: str) -> str | None:
     path = os.path.join(folder, SETTINGS_FILE)
     if files.exists(path):
         return path
-    path = os.path.join(folder, _PYPROJECT)
+    path = os.path.join(folder, PYPROJECT)
     if not files.is_file(path):
         return None
     mentions_us = False
     try:
         source = _read(files, path)
         mentions_us = _PYPROJECT_TABLE.search(source.data) is not None
-        return path if mentions_us and _our_table(source) is not None else None
+        return path if mentions_us and our_table(source) is not None else None
     except SettingsError:
         # Another tool's broken pyproject.toml is not ours to complain about.
         return path if mentions_us else None
 
 
-def load_settings(files: Files, path: str, verify: Callable[[Settings], None] = lambda settings: None) -> Settings:
-    """`verify` raises `SettingsError` for what only the layers above can judge."""
+def load_settings(files: Files, path: str) -> Settings:
     source = _read(files, path)
-    table = _our_table(source)
+    table = our_table(source)
     try:
-        settings = Settings().updated(table, os.path.dirname(path))
-        verify(settings)
+        return Settings().updated(table, os.path.dirname(path))
     except SettingsError as error:
         from ascend_analyzers.core.toml_places import offset_of
 
-        line = source.line_of(offset_of(source.data, error.key, error.value, is_shared=path.endswith(_PYPROJECT)))
+        line = source.line_of(offset_of(source.data, error.key, error.value, is_shared=path.endswith(PYPROJECT)))
         raise _located(source, line, str(error), error.key) from error
-    return settings
+
+
+def with_place(files: Files, path: str, error: SettingsError) -> SettingsError:
+    """An error about a value that was found wrong after loading, with its line if it came from this file."""
+    from ascend_analyzers.core.toml_places import our_places
+
+    source = _read(files, path)
+    for place in our_places(source.data, is_shared=path.endswith(PYPROJECT)):
+        if (place.key, place.text) == (error.key, error.value):
+            return _located(source, source.line_of(place.start), str(error), error.key)
+    return error
 
 
 def _located(source: Source, line: int, message: str, key: str = "") -> SettingsError:
@@ -62,7 +69,7 @@ def _read(files: Files, path: str) -> Source:
         raise SettingsError(f"{path}: {error}") from error
 
 
-def _our_table(source: Source) -> Any:
+def our_table(source: Source) -> Any:
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -76,7 +83,7 @@ def _our_table(source: Source) -> Any:
         raise _located(source, line, f"not valid TOML: {error}") from error
     tools = document.get("tool")
     table = tools.get("ascend-lsp") if isinstance(tools, dict) else None
-    if os.path.basename(source.path) == _PYPROJECT:
+    if os.path.basename(source.path) == PYPROJECT:
         return table
     # The table may have been copied from a pyproject.toml, heading and all.
     return table if table is not None and len(document) == 1 else document

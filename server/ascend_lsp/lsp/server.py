@@ -113,12 +113,13 @@ def code_action(ls: Session, params: types.CodeActionParams) -> list[types.CodeA
     # Neovim names the diagnostics of the cursor's line, which the range itself may not touch.
     named = [diagnostic.range for diagnostic in params.context.diagnostics if diagnostic.source == SOURCE]
     spans = [convert.span(path, range_) for range_ in (params.range, *named)]
-    actions = [
-        convert.quick_fix(finding, fix)
+    findings = [
+        finding
         for finding in ls.analysis.findings_in(path)
         if any(finding.span.start <= span.end and span.start <= finding.span.end for span in spans)
-        for fix in finding.fixes
     ]
+    actions = [convert.quick_fix(finding, fix) for finding in findings for fix in finding.fixes]
+    actions += [convert.quick_fix(finding, fix) for fix, finding in ls.analysis.gate.ways_to_hide(findings).items()]
     actions += map(convert.action, ls.analysis.actions(spans[0]))
     return [action for action in actions if action.kind and action.kind.startswith(tuple(params.context.only or [""]))]
 

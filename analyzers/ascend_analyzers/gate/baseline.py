@@ -1,0 +1,175 @@
+"""Telling new findings from those that a baseline holds."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import TYPE_CHECKING
+
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.project import Project, cached
+from ascend_analyzers.core.rules import INTERNAL_ERROR
+from ascend_analyzers.core.setting_values import SettingsError
+
+if TYPE_CHECKING:
+    from ascend_analyzers.gate.baseline_file import Entry
+    from ascend_analyzers.gate.coverage import Coverage
+    from ascend_analyzers.gate.gate import Gate
+
+BASELINE_FILE = "ascend-lsp-baseline.json"
+
+_FOLDERS = r"""(?<![^\s`"'(=])(?:[A-Za-z]:[\\/]|/)(?:[^\s`"'/\\]+[\\/])+"""
+_QUOTED_FOLDERS = r"(?<=`)(?:[A-Za-z]:[\\/]|/)[^`]*[\\/](?=[^`]*`)"
+_POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?::\d+)?"
+
+Key = tuple[str, str, str]
+
+
+@dataclass
+class Comparison:
+    new: list[Finding] = field(default_factory=list)
+    known: list[Finding] = field(default_factory=list)
+    # By baseline, the entries that no finding matched.
+    unmatched: dict[str, list[Entry]] = field(default_factory=dict)
+
+    def stale(self, coverage: Coverage) -> dict[str, list[Entry]]:
+        """The unmatched entries that the run would have found if they were still true."""
+        return {
+            baseline: [entry for entry in entries if coverage.could_find(entry.rule, path_of(baseline, entry))]
+            for baseline, entries in self.unmatched.items()
+        }
+
+
+def baseline_of(project: Project, path: str) -> str | None:
+    named = project.settings.baseline
+    return _nearest(project, os.path.dirname(path)) if named is True else named or None
+
+
+@cached(keep=64)
+def _nearest(project: Project, folder: str) -> str | None:
+    return next(filter(project.files.exists, (os.path.join(f, BASELINE_FILE) for f in project.ancestors(folder))), None)
+
+
+def by_baseline(gate: Gate, findings: Iterable[Finding], asked: str) -> dict[str | None, list[Finding]]:
+    """A file that has no baseline of its own, such as a header outside the repository, gets that of `asked`."""
+    usual = baseline_of(gate.project_of(asked), asked)
+    groups: dict[str | None, list[Finding]] = {usual: [], None: []}
+    for finding in findings:
+        path = finding.span.path
+        own = baseline_of(gate.project_of(path), path) or usual
+        groups.setdefault(None if finding.rule == INTERNAL_ERROR.id else own, []).append(finding)
+    return groups
+
+
+def compare(gate: Gate, findings: Sequence[Finding], asked: str) -> Comparison:
+    project, comparison, known = gate.project_of(asked), Comparison(), set[int]()
+    for baseline, group in by_baseline(gate, findings, asked).items():
+        if baseline is None:
+            continue
+        index = _index(project, baseline)
+        if isinstance(index, SettingsError):
+            gate.complain(index)
+            continue
+        matched, comparison.unmatched[baseline] = _match(project, baseline, group, index)
+        known.update(map(id, matched))
+    for finding in findings:
+        (comparison.known if id(finding) in known else comparison.new).append(finding)
+    return comparison
+
+
+def rewritten(project: Project, baseline: str, findings: Sequence[Finding], coverage: Coverage) -> list[Entry]:
+    """Today's findings, and the old entries that this run could not have found. Raises `SettingsError`."""
+    index = _index(project, baseline) if project.files.exists(baseline) else {}
+    if isinstance(index, SettingsError):
+        raise index
+    from ascend_analyzers.gate.baseline_file import Entry
+
+    _, unmatched = _match(project, baseline, findings, index)
+    kept = [entry for entry in unmatched if not coverage.could_find(entry.rule, path_of(baseline, entry))]
+    return kept + [
+        Entry(_relative(baseline, f.span.path), f.rule, steady(f.message), _code(project, f)) for f in findings
+    ]
+
+
+def path_of(baseline: str, entry: Entry) -> str:
+    """Spelt like the baseline's own path, where that leads to the same file."""
+    folder = os.path.dirname(baseline)
+    return os.path.normpath(os.path.join(os.path.realpath(folder) if entry.path.startswith("..") else folder, entry.path))
+
+
+def steady(message: str) -> str:
+    """A message without what changes when lines move or the repository does."""
+    message = re.sub(_FOLDERS, "", re.sub(_QUOTED_FOLDERS, "", message))
+    return re.sub(_POSITION, r"\1#", message)
+
+
+def _key(path: str, rule: str, message: str) -> Key:
+    """Messages quote code, in which a formatter may change the blanks."""
+    return path, rule, "".join(steady(message).split())
+
+
+@cached(keep=8)
+def _index(project: Project, baseline: str) -> dict[Key, list[Entry]] | SettingsError:
+    from ascend_analyzers.gate.baseline_file import read_entries
+
+    entries = read_entries(project, baseline)
+    if isinstance(entries, SettingsError):
+        return entries
+    index: dict[Key, list[Entry]] = {}
+    for entry in entries:
+        index.setdefault(_key(entry.path, entry.rule, entry.message), []).append(entry)
+    return index
+
+
+def _match(
+    project: Project, baseline: str, findings: Sequence[Finding], index: dict[Key, list[Entry]]
+) -> tuple[list[Finding], list[Entry]]:
+    """The findings that have an entry each, and the entries that are left."""
+    groups: defaultdict[Key, list[Finding]] = defaultdict(list)
+    paths = {path: _relative(baseline, path) for path in {finding.span.path for finding in findings}}
+    for finding in findings:
+        groups[_key(paths[finding.span.path], finding.rule, finding.message)].append(finding)
+    matched: list[Finding] = []
+    left: list[Entry] = []
+    for key, known in index.items():
+        found, entries = groups.get(key, []), list(known)
+        if found and len(found) != len(entries):
+            is_unchanged = [_take(entries, _code(project, finding)) for finding in found]
+            matched += compress(found, is_unchanged)
+            found = [finding for finding, unchanged in zip(found, is_unchanged, strict=True) if not unchanged]
+        matched += found[: len(entries)]
+        left += entries[len(found) :]
+    return matched, left
+
+
+def _take(entries: list[Entry], code: str) -> bool:
+    for entry in entries:
+        if entry.code == code:
+            entries.remove(entry)
+            return True
+    return False
+
+
+def _code(project: Project, finding: Finding) -> str:
+    from ascend_analyzers.gate.outline import outline_of
+
+    outline = outline_of(project, finding.span.path)
+    return f"{zlib.crc32(outline.text_of(outline.statement_at(finding.span.start))):08x}"
+
+
+def _relative(baseline: str, path: str) -> str:
+    """The working directory is spelt without links, while a path that was given may have some."""
+    folder, name = os.path.split(path)
+    top = os.path.dirname(baseline)
+    # To another drive there is no relative path.
+    with suppress(ValueError):
+        path = os.path.relpath(path, top) if folder else path
+        if path.startswith(".."):
+            path = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(top))
+    return path.replace(os.sep, "/")
