@@ -1,0 +1,60 @@
+"""Places and text as CI services want them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ascend_analyzers.core.findings import Finding
+from ascend_analyzers.core.source import Source, Span
+from ascend_lsp.cli.terminal import harmless
+
+Sources = Callable[[str], Source]
+
+# Surrogates stand for the bytes of a file name that are not UTF-8. XML and strict JSON readers refuse them.
+_NOT_CHARACTERS = "[\ud800-\udfff\ufffe\uffff]"
+
+
+def well_formed(text: str) -> str:
+    return re.sub(_NOT_CHARACTERS, "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return harmless(well_formed(text))
+
+
+class Places:
+    """A service matches paths against its repository, whichever folder of the checkout the job ran in."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        here = Path.cwd()
+        self.root = next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)
+
+    def path(self, path: str) -> str:
+        # The working directory has its links resolved, and `$PWD/ops` may not.
+        if not Path(path).is_relative_to(self.root) and (real := Path(os.path.realpath(path))).is_relative_to(
+            self.root
+        ):
+            path = str(real)
+        # To another drive there is no relative path.
+        with suppress(ValueError):
+            path = os.path.relpath(path, self.root)
+        return path.replace(os.sep, "/")
+
+    def range(self, span: Span) -> tuple[int, int, int, int]:
+        """Line and column of the first character, then of the one after the last."""
+        source = self.sources(span.path)
+        return *source.position(span.start), *source.position(span.end)
+
+    def label(self, span: Span) -> str:
+        line, column, *_ = self.range(span)
+        return f"{self.path(span.path)}:{line}:{column}"
+
+    def account(self, finding: Finding) -> list[str]:
+        """A line for the finding, and one for each related place."""
+        parties = [(finding.span, finding.message), *finding.related]
+        return [one_line(f"{self.label(span)}: {message}") for span, message in parties]

@@ -1,0 +1,36 @@
+"""Findings as our own JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ascend_analyzers.core.findings import Finding, Fix
+from ascend_analyzers.core.source import Span
+from ascend_lsp.cli.formats.places import Sources
+from ascend_lsp.cli.terminal import display_path, print_json
+
+
+def print_as_json(findings: Sequence[Finding], sources: Sources) -> None:
+    def place(span: Span) -> dict[str, object]:
+        source = sources(span.path)
+        keys = ("path", "line", "column", "end_line", "end_column")
+        values = (display_path(span.path), *source.position(span.start), *source.position(span.end))
+        return dict(zip(keys, values, strict=True))
+
+    def repair(fix: Fix) -> dict[str, object]:
+        edits = [{**place(edit.span), "text": edit.text} for edit in fix.edits]
+        renames = [{"from": display_path(old), "to": display_path(new)} for old, new in fix.moves]
+        return {"title": fix.title, "safe": fix.safe, "edits": edits, **({"renames": renames} if renames else {})}
+
+    entries = [
+        {
+            "rule": finding.rule,
+            "severity": finding.severity.label,
+            "message": finding.message,
+            **place(finding.span),
+            "related": [{"message": related.message, **place(related.span)} for related in finding.related],
+            "fixes": [repair(fix) for fix in finding.fixes],
+        }
+        for finding in findings
+    ]
+    print_json({"findings": entries})

@@ -1,0 +1,46 @@
+"""`check --statistics`: how many findings each rule has."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ascend_analyzers.core.findings import Finding, Severity
+from ascend_analyzers.core.names import quoted
+from ascend_lsp.cli.terminal import CannotRun, Paint, aligned, print_json
+
+STATISTICS_FORMATS = ("full", "concise", "json")
+
+
+class _Tally(NamedTuple):
+    rule: str
+    severity: Severity
+    findings: int
+    files: int
+    # The findings that have a safe fix, and those that have only unsafe ones.
+    safe_fixes: int
+    unsafe_fixes: int
+
+
+def print_statistics(findings: Sequence[Finding], format_name: str) -> None:
+    """The commonest rule comes first. A rule has a row for each severity that it reported."""
+    if format_name not in STATISTICS_FORMATS:
+        raise CannotRun(f"--statistics has no `{format_name}` format; use {quoted(STATISTICS_FORMATS, 'or')}")
+    groups: dict[tuple[str, Severity], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.rule, finding.severity), []).append(finding)
+    tallies = sorted(map(_tally, groups.values()), key=lambda tally: (-tally.findings, -tally.severity, tally.rule))
+    entries = [tally._asdict() | {"severity": tally.severity.label} for tally in tallies]
+    if format_name == "json":
+        print_json({"statistics": entries})
+    elif entries:
+        titles = [key.replace("_", " ") for key in _Tally._fields]
+        header, *rows = aligned([titles, *([str(value) for value in entry.values()] for entry in entries)])
+        print(Paint(sys.stdout)("dim", header), *rows, sep="\n")
+
+
+def _tally(group: Sequence[Finding]) -> _Tally:
+    safe = [any(fix.safe for fix in finding.fixes) for finding in group if finding.fixes]
+    files = {finding.span.path for finding in group}
+    return _Tally(group[0].rule, group[0].severity, len(group), len(files), safe.count(True), safe.count(False))
