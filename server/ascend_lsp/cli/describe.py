@@ -26,9 +26,10 @@ from ascend_analyzers.opdef.export import export_operator
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, report_skipped, run_all
 from ascend_lsp.cli.options import overrides_from
-from ascend_lsp.cli.terminal import ExitCode, Paint, aligned, complain, display_path, harmless, print_json
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, Paint, aligned, complain, display_path, harmless, print_json
 
 if TYPE_CHECKING:
+    from ascend_analyzers.opdef.support import Support
     from ascend_lsp.cli.describe_graphs import DescribedGraph
 
 # The findings that say why a description may be incomplete.
@@ -45,6 +46,44 @@ class _Described(NamedTuple):
 def run(arguments: argparse.Namespace) -> int:
     analysis, outcome = Analysis(overrides_from(arguments)), Checked()
     inputs = collect_inputs(analysis, arguments.paths, outcome)
+    is_query = arguments.dtype or arguments.support or arguments.format in ("markdown", "csv")
+    (_print_support if is_query else _print_descriptions)(arguments, analysis, inputs, outcome)
+    return _conclude(analysis, outcome)
+
+
+def _print_support(arguments: argparse.Namespace, analysis: Analysis, inputs: list[Input], outcome: Checked) -> None:
+    from ascend_lsp.cli.describe_support import Query, dtype_asked_for, print_support
+
+    query = Query(arguments.soc, dtype_asked_for(arguments.dtype, analysis, inputs))
+    files: dict[str, list[Support]] = {}
+    for checked, found in run_all(analysis, _read_support, inputs, None):
+        outcome.add(checked)
+        files |= found
+    report_skipped(outcome)
+    if not outcome.subjects:
+        if dump := next((item for item in inputs if item.named and _is_dump(analysis, item)), None):
+            raise CannotRun(f"{display_path(dump.path)} is an AscIR dump; a support query needs operator definitions")
+        raise nothing_recognised(analysis, arguments.paths)
+    print_support([operator for operators in files.values() for operator in operators], query, arguments.format)
+
+
+def _read_support(analysis: Analysis, item: Input) -> tuple[Checked, dict[str, list[Support]]]:
+    from ascend_lsp.cli.describe_support import support_by_file
+
+    checked = _read_definitions(analysis, item)
+    return checked, support_by_file(analysis, checked)
+
+
+def _is_dump(analysis: Analysis, item: Input) -> bool:
+    try:
+        return AscirKind().is_subject(analysis.project(item.path), item.path)
+    except Unreadable:
+        return False
+
+
+def _print_descriptions(
+    arguments: argparse.Namespace, analysis: Analysis, inputs: list[Input], outcome: Checked
+) -> None:
     files: dict[str, list[object]] = {}
     graphs: list[DescribedGraph] = []
     work = partial(_describe, as_json=arguments.format == "json", only_soc=arguments.soc)
@@ -62,6 +101,10 @@ def run(arguments: argparse.Namespace) -> int:
     sys.stdout.flush()
     for name in sorted({name for name, _ in arguments.size or ()} - {name for g in graphs for name in g.symbols}):
         complain("warning", f"--size {name}: no graph has this size symbol")
+
+
+def _conclude(analysis: Analysis, outcome: Checked) -> int:
+    sys.stdout.flush()
     sources = cache(analysis.source)
     for finding in merged(outcome.findings):
         line, column = sources(finding.span.path).position(finding.span.start)
@@ -94,11 +137,16 @@ def _describe_dump(analysis: Analysis, item: Input, *, as_json: bool) -> _Descri
     return _Described(Checked([item.path], faults), {}, graphs)
 
 
+def _read_definitions(analysis: Analysis, item: Input) -> Checked:
+    checked = analysis.check_definitions(item.path, named=item.named)
+    checked.findings = [finding for finding in checked.findings if finding.rule in _ABOUT_READING]
+    return checked
+
+
 def _describe(analysis: Analysis, item: Input, *, as_json: bool, only_soc: str | None) -> _Described:
     if dump := _describe_dump(analysis, item, as_json=as_json):
         return dump
-    checked = analysis.check_definitions(item.path, named=item.named)
-    checked.findings = [finding for finding in checked.findings if finding.rule in _ABOUT_READING]
+    checked = _read_definitions(analysis, item)
     files: dict[str, list[object]] = {}
     if not any(finding.rule == INTERNAL_ERROR.id for finding in checked.findings):
         for path in checked.subjects:
