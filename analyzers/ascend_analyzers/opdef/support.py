@@ -95,21 +95,26 @@ def in_soc_order(names: Iterable[str]) -> list[str]:
 def support_of(subject: Subject, line: int) -> Support:
     operator = subject.operator
     gap = operator.gaps[0].reason if operator.gaps else "part of the definition could not be read"
-    # Code that was not understood can change any tensor and add a SoC, but cannot take one away.
-    unregistered = None if operator.registered else "no `OP_ADD` registers it"
-    targets = {}
+    targets: dict[str, Target] = {}
     for table in subject.tables:
         target = _on_ai_core(table, gap)
-        for soc in table.socs:
-            targets[soc] = target._replace(soc_doubt=unregistered or (gap if _may_lack(operator, soc) else None))
+        targets |= {soc: _if_added(target, operator, soc, gap) for soc in table.socs}
     if operator.cpu_options:
         [table] = build_tables(replace(operator, additions=()))
-        targets |= dict.fromkeys(operator.cpu_options, _on_cpu(table, gap)._replace(soc_doubt=unregistered))
+        targets |= dict.fromkeys(operator.cpu_options, _on_cpu(table, gap))
+    if not operator.registered:
+        targets = {soc: target._replace(soc_doubt=gap) for soc, target in targets.items()}
     return Support(operator.name.text, operator.path, line, targets, None if operator.socs_known else gap)
 
 
-def _may_lack(operator: Operator, soc: str) -> bool:
-    return all(config.conditional for config in operator.additions if config.soc and config.soc.text == soc)
+def _if_added(target: Target, operator: Operator, soc: str, gap: str) -> Target:
+    """The last `AddConfig` of a SoC wins, but it may stand under a condition that we cannot decide."""
+    *earlier, last = (config for config in operator.additions if config.soc and config.soc.text == soc)
+    if not last.conditional:
+        return target
+    if not earlier:
+        return target._replace(soc_doubt=gap)
+    return Target(dtype_doubt=gap, soc_doubt=gap if all(config.conditional for config in earlier) else None)
 
 
 def _on_ai_core(table: Table, gap: str) -> Target:
