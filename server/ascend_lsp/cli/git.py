@@ -1,0 +1,168 @@
+"""Asking git, without letting a repository's configuration run programs, write files or reach the network."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ascend_lsp.cli.terminal import CannotRun, display_path
+
+_OPTIONS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "protocol.allow=never")
+_ENVIRONMENT = {
+    # `status` would otherwise rewrite the index.
+    "GIT_OPTIONAL_LOCKS": "0",
+    # A partial clone fetches what it lacks, through programs that its configuration names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "LC_ALL": "C",
+}
+# Hooks set these for the top of their repository. We go by the paths that we are given.
+_DROPPED = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG"})
+_DEEPEN = "run `git fetch --unshallow`, or clone with full history (`fetch-depth: 0` in GitHub Actions)"
+LINK_MODE = "120000"
+
+
+class Entry(NamedTuple):
+    mode: str
+    object_id: str
+
+
+class Repository:
+    """Paths are absolute, and start with the top folder as the user spells it."""
+
+    def __init__(self, path: str) -> None:
+        """The repository that a file or folder lies in, or lay in."""
+        while not os.path.isdir(path) and os.path.dirname(path) != path:
+            path = os.path.dirname(path)
+        self.root = path
+        found = self._run(["rev-parse", "--show-toplevel"])
+        if found.returncode:
+            raise CannotRun(_why_no_repository(path, found.stderr))
+        self.root = os.path.normpath(os.fsdecode(found.stdout.removesuffix(b"\n")))
+        while not os.path.samefile(path, self.root) and os.path.dirname(path) != path:
+            path = os.path.dirname(path)
+        if os.path.samefile(path, self.root):
+            self.root = path
+
+    def inside(self, path: str) -> str:
+        """The same file below `root`, if a link led to it from outside."""
+        if os.path.join(path, "").startswith(os.path.join(self.root, "")):
+            return path
+        return os.path.normpath(os.path.join(self.root, os.path.relpath(*map(os.path.realpath, (path, self.root)))))
+
+    def commit(self, ref: str) -> str:
+        # No ref starts with a dash, and git would take one that did for an option.
+        if ref and not ref.startswith(("-", "^")) and "\0" not in ref:
+            found = self._run(["rev-parse", "--verify", "--quiet", ref])
+            if found.returncode == 0:
+                found = self._run(["rev-parse", "--verify", "--quiet", f"{found.stdout.decode().strip()}^{{commit}}"])
+            if found.returncode == 0:
+                return found.stdout.decode().strip()
+        raise CannotRun(self._why_unknown(ref))
+
+    def merge_base(self, first: str, second: str) -> str:
+        found = self._run(["merge-base", self.commit(first), self.commit(second)])
+        if found.returncode == 0:
+            return found.stdout.decode().strip()
+        problem = f"`{first}` and `{second}` have no merge base"
+        if self._is_shallow():
+            raise CannotRun(f"{problem} in this shallow clone; {_DEEPEN}")
+        raise CannotRun(f"{problem}, because their histories are unrelated; name a ref that this branch started from")
+
+    def changed_between(self, old: str, new: str) -> set[str]:
+        """Both are commits. A renamed file counts under both of its names."""
+        flags = ("-r", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv")
+        return set(map(self._absolute, self._records(["diff-tree", *flags, "--ignore-submodules=none", old, new])))
+
+    def changed_since(self, commit: str) -> set[str]:
+        """Committed, staged, unstaged and untracked. A submodule or a nested repository is given as its folder."""
+        flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+        uncommitted = {self._absolute(record[3:]) for record in self._records(["status", *flags], self._no_filters())}
+        return self.changed_between(commit, self.commit("HEAD")) | uncommitted
+
+    @cached_property
+    def index(self) -> dict[str, Entry]:
+        rows = (record.split(" ", 2) for record in self._records(["ls-files", "-z", "--stage"]))
+        return {self._absolute(rest.partition("\t")[2]): Entry(mode, name) for mode, name, rest in rows}
+
+    def tree(self, commit: str) -> dict[str, Entry]:
+        entries = {}
+        for record in self._records(["ls-tree", "-r", "-z", commit]):
+            about, _, path = record.partition("\t")
+            mode, _, name = about.split(" ")
+            entries[self._absolute(path)] = Entry(mode, name)
+        return entries
+
+    def start(self, arguments: Sequence[str], options: Sequence[str] = (), **streams: int) -> subprocess.Popen[bytes]:
+        settings = [word for option in (*_OPTIONS, *options) for word in ("-c", option)]
+        environment = {name: value for name, value in os.environ.items() if name not in _DROPPED} | _ENVIRONMENT
+        try:
+            return subprocess.Popen(
+                [_program(), "--no-pager", *settings, *arguments],
+                cwd=self.root,
+                env=environment,
+                stdin=streams.get("stdin", subprocess.DEVNULL),
+                stdout=subprocess.PIPE,
+                stderr=streams.get("stderr", subprocess.PIPE),
+            )
+        except OSError as error:
+            raise CannotRun(f"git cannot be started: {error}") from error
+
+    def _run(self, arguments: Sequence[str], options: Sequence[str] = ()) -> subprocess.CompletedProcess[bytes]:
+        with self.start(arguments, options) as process:
+            output, errors = process.communicate()
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+    def _records(self, arguments: Sequence[str], options: Sequence[str] = ()) -> list[str]:
+        done = self._run(arguments, options)
+        if done.returncode:
+            raise CannotRun(f"`git {arguments[0]}` failed in {display_path(self.root)}: {_said(done.stderr)}")
+        return os.fsdecode(done.stdout).split("\0")[:-1]
+
+    def _absolute(self, path: str) -> str:
+        return f"{self.root.rstrip(os.sep)}{os.sep}{path.rstrip('/').replace('/', os.sep)}"
+
+    def _no_filters(self) -> list[str]:
+        """To tell whether a file changed, git first passes it through the program that is its `filter`."""
+        keys = os.fsdecode(self._run(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]).stdout)
+        filters = {key.rpartition(".")[0] for key in keys.split("\0") if key}
+        if odd := next((name for name in filters if "=" in name), None):
+            raise CannotRun(f"git's `{odd}` cannot be switched off, because its name holds `=`; rename it")
+        return [f"{name}.{key}" for name in filters for key in ("clean=", "smudge=", "process=", "required=false")]
+
+    def _is_shallow(self) -> bool:
+        return self._run(["rev-parse", "--is-shallow-repository"]).stdout.strip() == b"true"
+
+    def _why_unknown(self, ref: str) -> str:
+        if self._run(["rev-parse", "--verify", "--quiet", "HEAD"]).returncode and ref == "HEAD":
+            return "the current git branch has no commit yet; commit once, so that there is something to compare with"
+        problem = f"unknown git ref `{ref}`"
+        if self._run(["rev-parse", "--verify", "--quiet", f"refs/remotes/origin/{ref}"]).returncode == 0:
+            return f"{problem}; did you mean `origin/{ref}`?"
+        if self._is_shallow():
+            return f"{problem}: this is a shallow clone, which may lack it; fetch the ref, {_DEEPEN}"
+        return f"{problem}; name a branch, tag or commit of this repository, or `git fetch` it first"
+
+
+def _program() -> str:
+    """Windows, and a relative entry of PATH, would look in the repository too."""
+    folders = filter(os.path.isabs, os.get_exec_path())
+    for path in (os.path.join(folder, "git.exe" if os.name == "nt" else "git") for folder in folders):
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise CannotRun("comparing with a ref needs git, which was not found; install it, or add it to PATH")
+
+
+def _why_no_repository(folder: str, errors: bytes) -> str:
+    if b"not a git repository" in errors:
+        return f"{folder} is not in a git repository, so there is no ref to compare with; run this in a clone"
+    if b"must be run in a work tree" in errors:
+        return f"{folder} is in a git repository that has no work tree there; run this in a checkout"
+    return f"git cannot use {folder}: {_said(errors)}"
+
+
+def _said(errors: bytes) -> str:
+    return " ".join(errors.decode(errors="replace").split()).removeprefix("fatal: ")
