@@ -64,6 +64,15 @@ class Includes:
             pending += found
         return reached
 
+    def closure(self, starts: Iterable[str]) -> set[str]:
+        seen = set(starts)
+        pending = list(seen)
+        while pending:
+            found = set(self._included_by(pending.pop())) - seen
+            seen |= found
+            pending += found
+        return seen
+
     def _included_by(self, path: str) -> Iterator[str]:
         source, folder = self._project.try_read(path), os.path.dirname(path)
         for quoted, angled in _INCLUDE.findall(source.data) if source else ():

@@ -2,12 +2,64 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from typing import Any
 
-from ascend_analyzers.core.setting_values import read_table
+from ascend_analyzers.core.setting_values import SettingsError, as_text, read_table, wrong
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """`id` is a change's id or its first parts, with `*` for any text in a part."""
+
+    id: str
+    reason: str
+    # The file or folder that it is limited to, from the top of the repository.
+    path: str = ""
+
+    def covers(self, change_id: str, path: str) -> bool:
+        patterns, parts = self.id.split(":"), change_id.split(":")
+        if self.path and not f"{path}/".startswith(f"{self.path}/"):
+            return False
+        return self.id == change_id or (len(patterns) <= len(parts) and all(map(fnmatchcase, parts, patterns)))
 
 
 @dataclass(frozen=True)
 class DiffSettings:
+    waivers: tuple[Waiver, ...] = ()
+    fail_on_dropped_soc: bool = False
+    fail_on_unresolved: bool = False
+
     def updated(self, value: object, key: str) -> DiffSettings:
-        return replace(self, **read_table(value, key, {}))
+        readers: dict[str, Callable[[Any, str], Any]] = {
+            "waivers": lambda value, key: self.waivers + _waivers(value, key),
+            "fail-on-dropped-soc": _as_switch,
+            "fail-on-unresolved": _as_switch,
+        }
+        return replace(self, **read_table(value, key, readers))
+
+
+def _as_switch(value: object, key: str) -> bool:
+    if not isinstance(value, bool):
+        raise wrong(key, "true or false", value)
+    return value
+
+
+def _waivers(value: object, key: str) -> tuple[Waiver, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(item, Mapping) for item in value):
+        raise wrong(key, "a list of tables, each with an `id` and a `reason`", value)
+    return tuple(_waiver(item, key) for item in value)
+
+
+def _waiver(table: object, key: str) -> Waiver:
+    given = read_table(table, key, dict.fromkeys(("id", "reason", "path"), as_text))
+    change_id, reason = given.get("id", "").strip(), given.get("reason", "").strip()
+    if not change_id:
+        raise SettingsError(f"an entry of `{key}` has no `id`; `ascend-lsp diff` prints the id of each change", key)
+    if not reason:
+        raise SettingsError(f"the entry `{change_id}` of `{key}` has no `reason`", key)
+    path = os.path.normpath(given.get("path", "")).replace("\\", "/").strip("/")
+    return Waiver(change_id, reason, "" if path == "." else path)

@@ -8,6 +8,14 @@ from ascend_lsp.cli.options import add_settings_options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ref", metavar="REF")
-    parser.add_argument("paths", nargs="*", metavar="PATH")
+    parser.epilog = "Exit codes: 0 nothing breaks, 1 a change fails and is not waived, 2 could not run."
+    parser.add_argument(
+        "ref", metavar="REF", help="a branch, tag or commit to compare the work tree with; or A..B, or A...B"
+    )
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: the current folder)")
+    parser.add_argument("--merge-base", action="store_true", help="start where this branch left REF, not at REF")
+    parser.add_argument("--format", choices=("text", "markdown", "json"), default="text")
+    parser.add_argument("--waive", action="append", metavar="ID", help="accept a change; can be repeated")
+    for name, what in (("dropped-soc", "an operator drops a SoC"), ("unresolved", "a change cannot be judged")):
+        parser.add_argument(f"--fail-on-{name}", action=argparse.BooleanOptionalAction, help=f"fail if {what}")
     add_settings_options(parser)

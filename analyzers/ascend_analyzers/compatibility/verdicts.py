@@ -1,0 +1,65 @@
+"""Whether each change fails the run, given the settings and their waivers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from ascend_analyzers.compatibility.model import Change, OperatorDiff, Verdict
+from ascend_analyzers.core.diff_settings import DiffSettings, Waiver
+
+_WAIVABLE = (Verdict.BREAKING, Verdict.DROPPED_SOC, Verdict.UNRESOLVED)
+
+
+class Judged(NamedTuple):
+    change: Change
+    id: str
+    waivers: tuple[Waiver, ...]
+    fails: bool
+
+
+class JudgedOperator(NamedTuple):
+    diff: OperatorDiff
+    # The gravest first.
+    changes: list[Judged]
+    settings: DiffSettings
+
+
+def judge(diff: OperatorDiff, settings: DiffSettings, root: str) -> JudgedOperator:
+    failing = {
+        Verdict.BREAKING: True,
+        Verdict.DROPPED_SOC: settings.fail_on_dropped_soc,
+        Verdict.UNRESOLVED: settings.fail_on_unresolved,
+    }
+    paths = [_relative(interface.path, root) for interface in (diff.old, diff.new) if interface]
+    judged = []
+    for change in sorted(diff.changes, key=lambda change: list(Verdict).index(change.verdict)):
+        change_id, offered = change.id_in(diff.latest.name), settings.waivers if change.verdict in _WAIVABLE else ()
+        waivers = tuple(waiver for waiver in offered if any(waiver.covers(change_id, path) for path in paths))
+        judged.append(Judged(change, change_id, waivers, failing.get(change.verdict, False) and not waivers))
+    return JudgedOperator(diff, judged, settings)
+
+
+def unused_waivers(
+    operators: Sequence[JudgedOperator], given: Mapping[str, DiffSettings], root: str, by_flag: Collection[str]
+) -> list[Waiver]:
+    """`given` has the settings of each path that was asked about. A waiver that may serve other paths is left alone."""
+    used = {waiver for operator in operators for judged in operator.changes for waiver in judged.waivers}
+    names = {operator.diff.latest.name for operator in operators}
+    tops = tuple(os.path.join(path, "") for path in given)
+    every = (*given.values(), *(operator.settings for operator in operators))
+    return [
+        waiver
+        for waiver in dict.fromkeys(waiver for settings in every for waiver in settings.waivers)
+        if waiver not in used
+        and (
+            waiver.id in by_flag
+            or os.path.join(os.path.normpath(os.path.join(root, waiver.path)), "").startswith(tops)
+            or (not waiver.path and waiver.id.partition(":")[0] in names)
+        )
+    ]
+
+
+def _relative(path: str, root: str) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")

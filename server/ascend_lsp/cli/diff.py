@@ -1,0 +1,106 @@
+"""`ascend-lsp diff`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+
+from ascend_analyzers.analysis import Analysis
+from ascend_analyzers.compatibility.pairing import Comparison
+from ascend_analyzers.compatibility.verdicts import judge, unused_waivers
+from ascend_analyzers.compatibility.version import Version
+from ascend_analyzers.core.files import Files
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.opdef.reader import is_named_like_definition
+from ascend_analyzers.operator.layout import operator_root
+from ascend_lsp.cli.changes import headers_outside, with_aliases
+from ascend_lsp.cli.diff_formats import FORMATS, DiffReport
+from ascend_lsp.cli.git import Repository
+from ascend_lsp.cli.git_files import CommitFiles
+from ascend_lsp.cli.options import overrides_from
+from ascend_lsp.cli.terminal import CannotRun, ExitCode
+
+
+def run(arguments: argparse.Namespace) -> int:
+    analysis, words = _analysis(arguments), arguments.paths or ["."]
+    repository = Repository(os.path.abspath(words[0]))
+    old_commit, new_commit = _commits(repository, arguments.ref, arguments.merge_base)
+    with ExitStack() as stack:
+        old_files = stack.enter_context(CommitFiles(repository, old_commit))
+        if new_commit:
+            new_files = stack.enter_context(CommitFiles(repository, new_commit))
+            files: Files = new_files
+            entries, changed = new_files.entries, repository.changed_between(old_commit, new_commit)
+        else:
+            files, entries, changed = analysis.files, repository.index, repository.changed_since(old_commit)
+        changed = with_aliases(files, changed, entries)
+        old_at, new_at = _projects(analysis, old_files), _projects(analysis, files)
+        given = [_given(repository, word, (new_at, old_at)) for word in words]
+        headers = headers_outside(analysis.project(os.path.join(given[0], "")), repository)
+        old = Version(old_at, repository.root, {*old_files.entries, *headers}, given)
+        new = Version(new_at, repository.root, {*entries, *changed, *headers}, given)
+        diffs = Comparison(old, new, repository.root, changed).diffs()
+        if not diffs and not any(map(_declares_anything, (new, old))):
+            raise CannotRun(f"found no operator definition or prototype in {', '.join(words)}, in either version")
+
+    judged = [judge(diff, new_at(diff.latest.path).settings.diff, repository.root) for diff in diffs]
+    scopes = {path: analysis.project(os.path.join(path, "")).settings.diff for path in given}
+    report = DiffReport(
+        old_commit,
+        new_commit,
+        [operator for operator in judged if operator.changes],
+        len(diffs),
+        unused_waivers(judged, scopes, repository.root, arguments.waive or ()),
+    )
+    FORMATS[arguments.format](report)
+    return ExitCode.FINDINGS if report.fails else ExitCode.PASSED
+
+
+def _analysis(arguments: argparse.Namespace) -> Analysis:
+    if not all(map(str.strip, arguments.waive or ())):
+        raise CannotRun("--waive needs the id of a change")
+    flags = {
+        "waivers": [{"id": change_id, "reason": "given with --waive"} for change_id in arguments.waive or ()],
+        "fail-on-dropped-soc": arguments.fail_on_dropped_soc,
+        "fail-on-unresolved": arguments.fail_on_unresolved,
+    }
+    overrides = overrides_from(arguments)
+    return Analysis(replace(overrides, flags={**overrides.flags, "diff": flags}))
+
+
+def _commits(repository: Repository, refs: str, from_merge_base: bool) -> tuple[str, str | None]:
+    """As `git diff` reads them. None is the work tree."""
+    first, dots, second = refs.partition("..." if "..." in refs else "..")
+    old, new = (first or "HEAD", second or "HEAD") if dots else (first, "HEAD")
+    start = repository.merge_base(old, new) if from_merge_base or dots == "..." else repository.commit(old)
+    return start, repository.commit(new) if dots else None
+
+
+def _projects(analysis: Analysis, files: Files) -> Callable[[str], Project]:
+    """Today's settings apply to both versions, so that they are read alike."""
+    with_files = cache(lambda project: project if project.files is files else Project(files, project.settings))
+    in_folder = cache(lambda folder: with_files(analysis.project(folder + os.sep)))
+    return lambda path: in_folder(path.rpartition(os.sep)[0])
+
+
+def _given(repository: Repository, word: str, versions: Sequence[Callable[[str], Project]]) -> str:
+    """A path inside an operator's own directory stands for the operator."""
+    path = repository.inside(os.path.abspath(word))
+    if not os.path.join(path, "").startswith(os.path.join(repository.root, "")):
+        raise CannotRun(f"{word} is outside the git repository {repository.root}; compare one repository at a time")
+    project = next((found for at in versions if word and (found := at(path)).files.exists(path)), None)
+    if project is None:
+        raise CannotRun(f"{word or repr(word)}: no such file or directory, in either version")
+    root = operator_root(project, path if project.files.is_folder(path) else os.path.dirname(path))
+    is_shared = root is None or not any(
+        map(is_named_like_definition, project.listing(os.path.join(root, "op_host")).files)
+    )
+    return path if root is None or (is_shared and "op_host" in path[len(root) :]) else root
+
+
+def _declares_anything(version: Version) -> bool:
+    return any(map(version.interfaces_in, filter(version.is_given, version.candidates)))
