@@ -132,7 +132,9 @@ class Analysis:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
         sieve = Sieve(self.project, folder)
         paths = walk(self.files, folder, outcome.skip, self._subjects_in_tests, sieve.visible_folders)
-        yield from (path for path in paths if any(kind.may_be_subject(path) for kind in KINDS) and not sieve.hides(path))
+        yield from (
+            path for path in paths if any(kind.may_be_subject(path) for kind in KINDS) and not sieve.hides(path)
+        )
         for kind in KINDS:
             yield from kind.subjects_around(self.project(os.path.join(folder, "")), folder)
 

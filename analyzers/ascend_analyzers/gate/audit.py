@@ -62,7 +62,12 @@ def _changes(word: Word, texts: list[str]) -> list[Fix]:
 
 
 def unused(
-    project: Project, path: str, used: Collection[Span], obstacles: Collection[str], coverage: Coverage, catalogue: Catalogue
+    project: Project,
+    path: str,
+    used: Collection[Span],
+    obstacles: Collection[str],
+    coverage: Coverage,
+    catalogue: Catalogue,
 ) -> Iterator[Finding]:
     """`used` are the names in comments that hid a finding; `obstacles` the rules that may have silenced others."""
     # An operator that was left out may be what needs the comment.
@@ -85,7 +90,9 @@ def unused(
             where = "in this file" if directive.verb.text == FILE else "here"
             message = f"there is no {quoted((word.text for word in idle), 'or')} to ignore {where}"
             span = idle[0].span if len(idle) == 1 else directive.span
-            yield UNUSED_SUPPRESSION.finding(Report(span, message, fixes=[_removal(outline, directive, idle, safe=True)]))
+            yield UNUSED_SUPPRESSION.finding(
+                Report(span, message, fixes=[_removal(outline, directive, idle, safe=True)])
+            )
 
 
 def _removal(outline: Outline, directive: Directive, words: list[Word], *, safe: bool) -> Fix:

@@ -100,7 +100,9 @@ def rewritten(project: Project, baseline: str, findings: Sequence[Finding], cove
 def path_of(baseline: str, entry: Entry) -> str:
     """Spelt like the baseline's own path, where that leads to the same file."""
     folder = os.path.dirname(baseline)
-    return os.path.normpath(os.path.join(os.path.realpath(folder) if entry.path.startswith("..") else folder, entry.path))
+    return os.path.normpath(
+        os.path.join(os.path.realpath(folder) if entry.path.startswith("..") else folder, entry.path)
+    )
 
 
 def steady(message: str) -> str:

@@ -12,7 +12,7 @@ from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.gate.patterns import is_below
 from ascend_analyzers.gate.selection import Selection
-from ascend_analyzers.opdef.reader import HEADER_SUFFIXES
+from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, host_folder
 from ascend_analyzers.operator.layout import definitions_in, operator_root
 from ascend_analyzers.operator.owners import is_repository_file
 from ascend_analyzers.operator.whole import is_named_like_prototype
@@ -24,7 +24,11 @@ _FROM_ANY_OPERATOR = "shard-unlisted"
 
 class Coverage:
     def __init__(
-        self, project_of: Callable[[str], Project], kinds: Sequence[FileKind], subjects: Iterable[str], folders: Iterable[str]
+        self,
+        project_of: Callable[[str], Project],
+        kinds: Sequence[FileKind],
+        subjects: Iterable[str],
+        folders: Iterable[str],
     ) -> None:
         """`folders` are those that were walked in full."""
         self._project_of = project_of
@@ -32,10 +36,15 @@ class Coverage:
         self._subjects = set(subjects)
         self._folders = list(folders)
         self._repositories = [folder for folder in self._folders if self._is_whole_repository(folder)]
+        roots = [os.path.dirname(host) for host in map(host_folder, self._subjects) if host]
+        self._places = tuple(os.path.join(folder, "") for folder in (*self._folders, *roots))
         self._owners: dict[str, set[str]] = {}
 
     def could_find(self, rule: str, path: str) -> bool:
         """Whether the rule was on, and ran for everything that uses the file."""
+        # A baseline asks about every file of a repository, when one operator was checked.
+        if path not in self._subjects and not path.startswith(self._places):
+            return False
         project = self._project_of(path)
         settings = project.settings
         if not Selection(settings).is_on(rule, path):

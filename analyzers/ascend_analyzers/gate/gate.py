@@ -76,7 +76,7 @@ class Gate:
         from ascend_analyzers.gate.audit import misspelt, unused
 
         subjects = list(subjects)
-        coverage, found = self.coverage(subjects, folders), []
+        coverage, found = self.coverage(subjects, folders), list[Finding]()
         for path, obstacles in sorted(usage.commented.items()):
             project, selection = self.project_of(path), self.selection(path)
             if selection.is_excluded(path) and not all(map(selection.is_excluded, subjects)):
@@ -107,7 +107,9 @@ class Gate:
                 ways.setdefault(fix, finding)
         return ways
 
-    def _reported(self, asked: str, findings: Iterable[Finding], commented: list[str], usage: Usage) -> Iterator[Finding]:
+    def _reported(
+        self, asked: str, findings: Iterable[Finding], commented: list[str], usage: Usage
+    ) -> Iterator[Finding]:
         project, selection = self.project_of(asked), self.selection(asked)
         for finding in findings:
             if finding.rule == INTERNAL_ERROR.id:

@@ -36,7 +36,9 @@ class Outline:
         for token in re.finditer(language.tokens, bytes(code), re.S | re.M) if language else ():
             if token["comment"]:
                 self.comments.append(Span(source.path, *token.span()))
-            code[token.start() : token.end()] = token[0].translate(_BLANKS) if token["comment"] else b"_" * len(token[0])
+            code[token.start() : token.end()] = (
+                token[0].translate(_BLANKS) if token["comment"] else b"_" * len(token[0])
+            )
         self.code = bytes(code)
 
     def comment_at(self, offset: int) -> Span:
@@ -59,7 +61,9 @@ class Outline:
     def text_of(self, span: Span) -> bytes:
         """Without comments or blanks."""
         parts, start = [], span.start
-        for comment in self.comments[bisect_left(self.comments, span) : bisect_left(self.comments, (span.path, span.end))]:
+        for comment in self.comments[
+            bisect_left(self.comments, span) : bisect_left(self.comments, (span.path, span.end))
+        ]:
             parts.append(self.source.data[start : comment.start])
             start = comment.end
         return b"".join(b"".join([*parts, self.source.data[start : span.end]]).split())

@@ -79,7 +79,7 @@ class Selection:
         return not any(_applies(entry, path) for entry in named)
 
     def reports(self, finding: Finding) -> bool:
-        """A rule that is named in full is ignored at a finding's other places too. A family is not: it hides too much."""
+        """A rule that is named in full, unlike a family, is ignored at a finding's other places too."""
         named = (e for e in self._settings.per_path_ignores if finding.rule in e.rules and not e.key.startswith("!"))
         elsewhere = any(_applies(entry, related.span.path) for entry in named for related in finding.related)
         return not elsewhere and self.is_on(finding.rule, finding.span.path)

@@ -26,7 +26,7 @@ class _InForce(NamedTuple):
 
 
 class Sieve:
-    """For one walk. Its root was asked for, so patterns that would hide the root, or all that it holds, do not apply."""
+    """For one walk. Its root was asked for, so patterns that would hide it, or all that it holds, do not apply."""
 
     def __init__(self, project_of: Callable[[str], Project], root: str) -> None:
         self._project_of = project_of

@@ -60,7 +60,9 @@ def read_directives(outline: Outline) -> list[Directive]:
         at = match.start("rules")
         rules = tuple(Word(w[0].decode(errors="replace"), Span(path, at + w.start(), at + w.end())) for w in words)
         scope = Span(path, 0, len(prose)) if verb.text == FILE else _scope(outline, span)
-        directives.append(Directive(span, verb, Span(path, *match.span("list")) if match["list"] else None, rules, scope))
+        directives.append(
+            Directive(span, verb, Span(path, *match.span("list")) if match["list"] else None, rules, scope)
+        )
     return directives
 
 

@@ -8,54 +8,108 @@ import sys
 from collections import Counter
 from functools import cache
 
-from ascend_analyzers.analysis import Analysis, Checked
-from ascend_analyzers.core.findings import Finding, Severity, merged
-from ascend_analyzers.core.names import counted
+from ascend_analyzers.analysis import Analysis
+from ascend_analyzers.core.findings import Finding, Severity
+from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import INTERNAL_ERROR, UNRESOLVED
-from ascend_lsp.cli.formats import FORMATS
-from ascend_lsp.cli.inputs import Input, collect_inputs, nothing_recognised, report_skipped, run_all
+from ascend_analyzers.gate.baseline import Comparison, compare
+from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS, STATISTICS_FORMATS, print_statistics
+from ascend_lsp.cli.inputs import nothing_recognised, report_skipped
 from ascend_lsp.cli.options import overrides_from
-from ascend_lsp.cli.terminal import ExitCode
+from ascend_lsp.cli.survey import Scope, Survey
+from ascend_lsp.cli.terminal import CannotRun, ExitCode
 
 
 def run(arguments: argparse.Namespace) -> int:
+    _reconcile(arguments)
     paths = arguments.paths or ["."]
-    analysis, outcome = Analysis(overrides_from(arguments)), Checked()
-    inputs = collect_inputs(analysis, paths, outcome)
-    first = os.path.abspath(paths[0])
-    settings = analysis.project(os.path.join(first, "") if os.path.isdir(first) else first).settings
-    for checked in run_all(analysis, _check, inputs, arguments.jobs):
-        outcome.add(checked)
-    report_skipped(outcome)
-    if not outcome.subjects and not arguments.allow_empty:
-        raise nothing_recognised(analysis, paths)
+    scope = Scope(Analysis(overrides_from(arguments)), arguments, paths)
+    if arguments.write_baseline is None:
+        # A baseline that cannot be read should say so before the work, and not after it.
+        scope.analysis.gate.without_known([], scope.anchor)
+    fixing = None
+    if arguments.fix or arguments.diff:
+        from ascend_lsp.cli.fixes import Fixing
 
-    findings = merged(outcome.findings)
-    crashed = any(finding.rule == INTERNAL_ERROR.id for finding in findings)
-    # Whatever fails the run is listed, so that a failure always shows its cause.
-    least = min(settings.min_severity, settings.fail_on)
-    listed = [finding for finding in findings if finding.severity >= least or finding.rule == INTERNAL_ERROR.id]
-    FORMATS[arguments.format](listed, cache(analysis.source))
-    if arguments.format != "json":
-        sys.stdout.flush()
-        print(_summary(len(set(outcome.subjects)), listed, findings), file=sys.stderr)
-    if crashed or outcome.incomplete:
-        return ExitCode.COULD_NOT_RUN
-    return ExitCode.FINDINGS if any(f.severity >= settings.fail_on for f in findings) else ExitCode.PASSED
+        fixing = Fixing(scope, unsafe=arguments.unsafe_fixes)
+    survey = scope.survey() if fixing is None else fixing.show() if arguments.diff else fixing.fix()
+    report_skipped(survey.outcome)
+    if not survey.outcome.subjects and not scope.may_be_empty:
+        raise nothing_recognised(scope.analysis, paths)
+
+    crashes = [finding for finding in survey.findings if finding.rule == INTERNAL_ERROR.id]
+    could_not_run = bool(crashes or survey.outcome.incomplete or (fixing and fixing.failed))
+    if arguments.write_baseline is not None:
+        return _write_baseline(survey, arguments, crashes, could_not_run)
+    if fixing and arguments.diff:
+        if crashes:
+            raise CannotRun(f"the patch may be incomplete: {crashes[0].message}")
+        fails = fixing.changed_anything
+    else:
+        fails = _report(survey, arguments)
+    return ExitCode.COULD_NOT_RUN if could_not_run else ExitCode.FINDINGS if fails else ExitCode.PASSED
 
 
-def _check(analysis: Analysis, item: Input) -> Checked:
-    return analysis.check(item.path, named=item.named)
+def _reconcile(arguments: argparse.Namespace) -> None:
+    if arguments.diff and (arguments.format in MACHINE_FORMATS or arguments.statistics):
+        raise CannotRun("--diff prints a patch, and so goes with neither --format nor --statistics")
+    if arguments.statistics and arguments.format not in STATISTICS_FORMATS:
+        raise CannotRun(f"--statistics has no `{arguments.format}` format; use {quoted(STATISTICS_FORMATS, 'or')}")
+    file = arguments.write_baseline
+    if file is not None and (arguments.fix or arguments.diff or arguments.baseline is False):
+        raise CannotRun("--write-baseline goes with none of --fix, --diff and --no-baseline")
+    if file and os.path.exists(file) and not file.endswith(".json") and (os.path.isdir(file) or os.path.getsize(file)):
+        # As in `check --write-baseline src`.
+        arguments.paths.insert(0, file)
+    elif file:
+        if arguments.baseline and os.path.abspath(arguments.baseline) != os.path.abspath(file):
+            raise CannotRun(f"--baseline names {arguments.baseline}, but --write-baseline names {file}")
+        arguments.baseline = file
 
 
-def _summary(subjects: int, listed: list[Finding], findings: list[Finding]) -> str:
+def _write_baseline(survey: Survey, arguments: argparse.Namespace, crashes: list[Finding], incomplete: bool) -> int:
+    from ascend_lsp.cli.baselines import write_baselines
+
+    _print(survey, crashes, arguments)
+    if incomplete:
+        raise CannotRun("the baseline was not written, because some files could not be checked")
+    write_baselines(survey)
+    return ExitCode.PASSED
+
+
+def _report(survey: Survey, arguments: argparse.Namespace) -> bool:
+    """Returns whether the findings fail the run."""
+    scope = survey.scope
+    comparison, least = compare(scope.analysis.gate, survey.findings, scope.anchor), scope.least_listed
+    listed = [finding for finding in comparison.new if finding.severity >= least or finding.rule == INTERNAL_ERROR.id]
+    _print(survey, listed, arguments)
+    if any(comparison.unmatched.values()):
+        from ascend_lsp.cli.baselines import report_stale
+
+        report_stale(survey, comparison)
+    if arguments.format not in MACHINE_FORMATS:
+        print(_summary(survey, listed, comparison), file=sys.stderr)
+    return any(finding.severity >= scope.settings.fail_on for finding in comparison.new)
+
+
+def _print(survey: Survey, findings: list[Finding], arguments: argparse.Namespace) -> None:
+    if arguments.statistics:
+        print_statistics(findings, arguments.format)
+    else:
+        FORMATS[arguments.format](findings, cache(survey.scope.analysis.source))
+    sys.stdout.flush()
+
+
+def _summary(survey: Survey, listed: list[Finding], comparison: Comparison) -> str:
     counts = Counter(finding.severity for finding in listed)
     found = [
         counted(counts[s], "info finding" if s is Severity.INFO else s.label) for s in sorted(counts, reverse=True)
     ]
-    summary = f"Checked {counted(subjects, 'file')}: {', '.join(found) or 'no findings'}."
+    summary = f"Checked {counted(len(set(survey.outcome.subjects)), 'file')}: {', '.join(found) or 'no findings'}."
+    if comparison.known:
+        summary += f" The baseline holds {counted(len(comparison.known), 'known finding')}."
     # Silence about an operator that was not understood must not look like a pass.
-    if partial := sum(finding.rule == UNRESOLVED.id for finding in findings):
+    if partial := sum(finding.rule == UNRESOLVED.id for finding in survey.findings):
         summary += f" {counted(partial, 'operator was', 'operators were')} only partly checked."
-    hidden = len(findings) - len(listed)
+    hidden = len(comparison.new) - len(listed)
     return f"{summary} --min-severity hint lists {hidden} more." if hidden else summary

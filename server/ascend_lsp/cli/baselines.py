@@ -1,0 +1,59 @@
+"""`check --write-baseline`, and what `check` says about a baseline."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.gate.baseline import BASELINE_FILE, Comparison, by_baseline, path_of, rewritten
+from ascend_analyzers.gate.baseline_file import render
+from ascend_analyzers.gate.patterns import is_below
+from ascend_lsp.cli.survey import Scope, Survey
+from ascend_lsp.cli.terminal import complain, display_path, harmless
+
+_MOST_STALE_LISTED = 5
+
+
+def write_baselines(survey: Survey) -> None:
+    from ascend_analyzers.gate.staging import Change
+    from ascend_lsp.cli.writing import content_of, write_all
+
+    scope = survey.scope
+    groups = by_baseline(scope.analysis.gate, survey.findings, scope.anchor)
+    if (homeless := groups.pop(None)) or not groups:
+        groups.setdefault(_usual_place(scope), []).extend(homeless)
+    project = scope.analysis.project(scope.anchor)
+    entries = {path: rewritten(project, path, found, survey.coverage) for path, found in groups.items() if path}
+    changes = [Change(path, content_of(path), render(entries[path])) for path in entries]
+    write_all([change for change in changes if change.old != change.new])
+    for path in entries:
+        kept = len(entries[path]) - len(groups[path])
+        note = f", and kept {kept} that this run did not cover" if kept else ""
+        print(
+            f"Wrote {counted(len(groups[path]), 'finding')} to {harmless(display_path(path))}{note}.", file=sys.stderr
+        )
+
+
+def _usual_place(scope: Scope) -> str:
+    """Where later runs look: at the root of the repository, or else above what was checked."""
+    analysis = scope.analysis
+    folder = os.path.commonpath(
+        [*scope.folders, *(os.path.dirname(item.path) for item in scope.inputs)] or [os.getcwd()]
+    )
+    *_, top = analysis.project(scope.anchor).ancestors(folder)
+    settings_folder = os.path.dirname(analysis.settings_file(scope.anchor) or "")
+    places = [top * os.path.exists(os.path.join(top, ".git")), settings_folder, os.getcwd()]
+    return os.path.join(next((place for place in places if place and is_below(folder, place)), folder), BASELINE_FILE)
+
+
+def report_stale(survey: Survey, comparison: Comparison) -> None:
+    for baseline, entries in comparison.stale(survey.coverage).items():
+        if not entries:
+            continue
+        count = counted(len(entries), "finding that is gone", "findings that are gone")
+        complain("info", f"{display_path(baseline)} holds {count}; --write-baseline brings it up to date")
+        for entry in entries[:_MOST_STALE_LISTED]:
+            print(harmless(f"  {display_path(path_of(baseline, entry))}: {entry.rule}"), file=sys.stderr)
+        if len(entries) > _MOST_STALE_LISTED:
+            print(f"  and {len(entries) - _MOST_STALE_LISTED} more", file=sys.stderr)

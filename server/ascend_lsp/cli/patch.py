@@ -1,0 +1,110 @@
+"""Changes as a patch that `git apply` takes."""
+
+from __future__ import annotations
+
+import base64
+import difflib
+import hashlib
+import io
+import os
+import re
+import string
+import sys
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+
+from ascend_analyzers.gate.patterns import is_below
+from ascend_analyzers.gate.staging import Change
+from ascend_lsp.cli.terminal import Paint, harmless
+
+_BYTES_PER_BINARY_LINE = 52
+_STYLES = {b"+": "hint", b"-": "error", b"@": "dim"}
+
+
+def print_patch(changes: Sequence[Change], moves: Mapping[str, str]) -> None:
+    lines = list(patch_lines(changes, moves))
+    if not sys.stdout.isatty():
+        # The files' own bytes: git compares them, whatever their encoding and line ends.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(b"".join(lines))
+        return
+    paint = Paint(sys.stdout)
+    for line in lines:
+        text = harmless(line.rstrip(b"\r\n").decode(errors="replace"))
+        print(paint(_STYLES[line[:1]], text) if line[:1] in _STYLES else text)
+
+
+def patch_lines(changes: Sequence[Change], moves: Mapping[str, str]) -> Iterator[bytes]:
+    # git patches the file that a link leads to, and never the link.
+    edited = {os.path.realpath(change.path): change for change in changes}
+    renamed = {_real(path): _real(new + path[len(old) :]) for old, new in moves.items() for path in _files_at(old)}
+    paths = sorted({*edited, *renamed})
+    top = _top(paths) if paths else ""
+    for path in paths:
+        old, new = (os.fsencode(os.path.relpath(p, top).replace(os.sep, "/")) for p in (path, renamed.get(path, path)))
+        change = edited.get(path)
+        yield b"diff --git %s %s\n" % (_quoted(b"a/" + old), _quoted(b"b/" + new))
+        if old != new:
+            yield from (b"rename from %s\n" % _quoted(old), b"rename to %s\n" % _quoted(new))
+        if change and change.old is None:
+            yield b"new file mode 100644\n"
+        if change and b"\0" in change.new:
+            yield from _binary(change)
+        elif change and (change.old or change.new):
+            yield b"--- %s\n" % (b"/dev/null" if change.old is None else _quoted(b"a/" + old))
+            yield b"+++ %s\n" % _quoted(b"b/" + new)
+            yield from _hunks(change)
+
+
+def _real(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def _files_at(path: str) -> list[str]:
+    return [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names] or [path]
+
+
+def _top(paths: Sequence[str]) -> str:
+    """git reads a patch's paths from the root of the repository, wherever in it it is run."""
+    common = os.path.commonpath([os.path.dirname(path) for path in paths])
+    here = os.getcwd()
+    if is_below(common, here) and not any(os.path.exists(os.path.join(f, ".git")) for f in _upwards(here)):
+        return here
+    repositories = (folder for folder in _upwards(common) if os.path.exists(os.path.join(folder, ".git")))
+    return next(repositories, os.path.commonpath([common, here]))
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    yield folder
+    if folder != os.path.dirname(folder):
+        yield from _upwards(os.path.dirname(folder))
+
+
+def _quoted(name: bytes) -> bytes:
+    escaped = re.sub(rb'[\x00-\x1f"\\\x7f]', lambda match: b"\\%03o" % match[0][0], name)
+    return b'"%s"' % escaped if escaped != name or b" " in name else name
+
+
+def _hunks(change: Change) -> Iterator[bytes]:
+    old, new = (io.BytesIO(content or b"").readlines() for content in (change.old, change.new))
+    for line in list(difflib.diff_bytes(difflib.unified_diff, old, new))[2:]:
+        yield from [line] if line.endswith(b"\n") else [line + b"\n", b"\\ No newline at end of file\n"]
+
+
+def _binary(change: Change) -> Iterator[bytes]:
+    """For UTF-16, which git takes for binary."""
+    yield b"index %s..%s\n" % (_blob_id(change.old), _blob_id(change.new))
+    yield b"GIT binary patch\n"
+    for content in (change.new, change.old or b""):
+        yield b"literal %d\n" % len(content)
+        packed = zlib.compress(content)
+        for start in range(0, len(packed), _BYTES_PER_BINARY_LINE):
+            chunk = packed[start : start + _BYTES_PER_BINARY_LINE]
+            yield string.ascii_letters.swapcase()[len(chunk) - 1].encode() + base64.b85encode(chunk, pad=True) + b"\n"
+        yield b"\n"
+
+
+def _blob_id(content: bytes | None) -> bytes:
+    if content is None:
+        return b"0" * 40
+    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest().encode()
