@@ -68,5 +68,5 @@ def offset_of(data: bytes, key: str, value: str = "", *, is_shared: bool = False
     """Of a value under a key, or else of the key, or else of the nearest table around it."""
     found = [place for place in our_places(data, is_shared=is_shared) if f"{key}.".startswith(f"{place.key}.")]
     found = found or list(our_places(data, is_shared=is_shared))[:1]
-    best = max(found, key=lambda place: (len(place.key), bool(value) and place.text == value), default=None)
+    best = max(found, key=lambda place: (len(place.key), place.kind == "value" and place.text == value), default=None)
     return best.start if best else 0

@@ -33,6 +33,8 @@ class Pattern:
         name, prefix = os.path.basename(path), os.path.join(self.folder, "")
         if (self._folders_only and not is_folder) or not _name_test((self.last_part,))(name):
             return False
+        if is_below(self.folder, path):
+            return False
         if not self._is_anchored:
             return self.last_part == self._text.rstrip("/") or self._test(name + "/" * is_folder)
         relative = path[len(prefix) :].replace(os.sep, "/")

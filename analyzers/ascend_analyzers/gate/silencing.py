@@ -50,11 +50,20 @@ def _first_code(outline: Outline) -> int:
 
 def _beside(outline: Outline, span: Span, comment: str) -> Edit:
     if outline.language is not MARKDOWN:
-        return _above(outline, outline.statement_at(span.start).start, comment)
+        return _above(outline, outline.statement_at(_outside_comments(outline, span.start)).start, comment)
     # A line of its own would end a table, and text after the last bar would be one more cell.
     line = outline.line_at(span.start)
     end = line.start + len(outline.source.data[line.start : line.end].rstrip().removesuffix(b"|").rstrip())
     return Edit(Span(span.path, end, end), f" {comment}")
+
+
+def _outside_comments(outline: Outline, offset: int) -> int:
+    """The shard planner, for one, is misled by code that is commented out."""
+    comment = next((comment for comment in outline.comments if comment.start <= offset < comment.end), None)
+    if comment is None:
+        return offset
+    first = outline.next_code(outline.line_at(comment.start).start)
+    return comment.start if first is None else min(first, comment.start)
 
 
 def _above(outline: Outline, offset: int, comment: str) -> Edit:

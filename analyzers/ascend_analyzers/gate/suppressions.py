@@ -79,7 +79,7 @@ def _scope(outline: Outline, directive: Span) -> Span:
     own = line = outline.line_at(outline.comment_at(directive.start).start)
     first = outline.next_code(own.start)
     if first is None:
-        return own
+        return own._replace(end=len(outline.code))
     if first > own.end:
         line = outline.line_at(first)
     last = line.start + len(outline.code[line.start : line.end].rstrip()) - 1
