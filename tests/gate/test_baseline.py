@@ -27,7 +27,7 @@ def test_the_file_and_what_it_hides(cli, tree):
     {"path": "op_host/foo_def.cpp", "rule": "unknown-soc", "message": "unknown SoC `ascend91b`; did you mean `ascend910b` or `ascend910`?", "code": "bd5bdc3c"}
   ]
 }
-""")
+""")  # noqa: E501
     assert cli("check") == (0, "", "Checked 1 file: no findings. The baseline holds 2 known findings.\n")
     assert len(reported(cli, "--no-baseline")) == 2
     found.write(DEFINITION, ("\n// Moved.\n" + BAD_SOC + BAD_DTYPE).replace("(", "(\r\n  "))

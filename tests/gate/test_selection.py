@@ -83,9 +83,8 @@ def test_a_mistake_gets_its_line(cli, tree, text, message):
 
 
 def test_other_tools_keys_are_not_taken_for_ours(cli, tree):
-    tree(
-        f'{BAD_SOC}//- pyproject.toml\n[tool.ascend-lsp]\n[tool.ruff.severity]\nE = 1\n[tool.ascend-lsp.severity]\nE = "hint"'
-    )
+    text = '[tool.ascend-lsp]\n[tool.ruff.severity]\nE = 1\n[tool.ascend-lsp.severity]\nE = "hint"'
+    tree(f"{BAD_SOC}//- pyproject.toml\n{text}")
     assert "pyproject.toml:5: `severity` names `E`" in cli("check").err
 
 

@@ -94,7 +94,8 @@ def test_any_text_can_be_read(name, pieces):
 
 TWO_FILES = files(
     TENSORS + 'AICore().AddConfig("ascend910b");\nAttr("axis").AttrType(OPTIONAL).Int(1);',
-    proto="REG_OP(Foo)\n.INPUT(x, TensorType::ALL())\n.OUTPUT(y, TensorType::ALL())\n.ATTR(axis, Int, 2)\n.OP_END_FACTORY_REG(Foo)",
+    proto="REG_OP(Foo)\n.INPUT(x, TensorType::ALL())\n.OUTPUT(y, TensorType::ALL())\n"
+    ".ATTR(axis, Int, 2)\n.OP_END_FACTORY_REG(Foo)",
 )
 
 

@@ -26,7 +26,7 @@ class Pattern:
         self._depth = None if "**" in parts else len(parts)
         self._folders_only = self._text.endswith("/")
         # A little wider than the last part: classes and escapes are pathspec's business.
-        self.last_part = re.sub(r"[\[\\].*", "*", parts[-1])
+        self.last_part = re.sub(r"(\[[!^]?[\w-]+\])|[\[\\].*", lambda match: "?" if match[1] else "*", parts[-1])
 
     def matches(self, path: str, is_folder: bool) -> bool:
         """Whether it names the path itself, and not just a folder above it."""
