@@ -47,6 +47,7 @@ def code_action(request: Request, params: types.CodeActionParams) -> list[types.
         if any(finding.span.start <= span.end and span.start <= finding.span.end for span in spans)
     ]
     actions = [convert.quick_fix(finding, fix) for finding in findings for fix in finding.fixes]
+    actions += [convert.quick_fix(finding, fix) for fix, finding in analysis.gate.ways_to_hide(findings).items()]
     if wanted != ("quickfix",):
         actions += map(convert.action, analysis.actions(spans[0]))
     return [action for action in actions if action.kind and action.kind.startswith(wanted)]
