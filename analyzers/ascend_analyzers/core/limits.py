@@ -10,13 +10,15 @@ from ascend_analyzers.core.source import Span
 @dataclass(frozen=True)
 class Limits:
     file_size: int = 4 * 1024 * 1024
-    dump_size: int = 64 * 1024 * 1024
+    dump_size: int = 512 * 1024 * 1024
     expression_bits: int = 4096
     nesting: int = 256
     include_depth: int = 64
     macro_expansion: int = 200_000
     evaluator_steps: int = 250_000
     expanded_rows: int = 20_000
+    graph_edges: int = 20_000_000
+    exact_nodes: int = 20_000
 
 
 class LimitExceeded(Exception):

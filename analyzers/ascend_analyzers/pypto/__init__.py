@@ -1,0 +1,1 @@
+"""PyPTO's graph dumps: readers, statistics, rules and navigation."""

@@ -1,0 +1,134 @@
+"""The statistics of a dump, or of every run below a folder."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ascend_analyzers.core.files import Unreadable
+from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.progress import checkpoint
+from ascend_analyzers.core.project import Project, walk
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.graphs.pacing import collector_paused
+from ascend_analyzers.pypto import run
+from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
+from ascend_analyzers.pypto.model import DumpError
+from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.topology import and_more
+from ascend_analyzers.pypto.views import graphs_of
+
+__all__ = ["DumpError", "graphs_in_file", "graphs_in_folder"]
+
+# The stages at which PyPTO itself reports on a tensor graph and on a tile graph.
+_REPORTED_STAGE = r"(Before_\d+_ExpandFunction|After_\d+_L1CopyInReuseMerge)_"
+
+
+def graphs_in_file(project: Project, path: str) -> Sequence[MeasuredGraph]:
+    """Empty for a file that is not PyPTO's. Raises `DumpError`, `Unreadable` or `LimitExceeded`."""
+    if format_of(project, path) is None and sniff(project, path) not in ("lfs-pointer", "null"):
+        return ()
+    dump = read_dump(project, path)
+    skipped = [
+        f"line {dump.place(span).line}: {message}; the figures leave that out{and_more(dump.damage_count)}"
+        for span, message in dump.damage[:1]
+    ]
+    with collector_paused():
+        graphs = [
+            MeasuredGraph(path, graph.name, graph.kind, graph.report, [*skipped, *graph.notes], graph.nodes)
+            for graph in graphs_of(project, dump)
+        ]
+    if not graphs:
+        raise DumpError(*dump.damage[0]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
+    return graphs
+
+
+def graphs_in_folder(
+    project: Project, folder: str, on_error: Callable[[DumpError], None] | None = None
+) -> Sequence[MeasuredGraph]:
+    """Each graph of each run once, from the file that says the most about it.
+
+    A file that cannot be used costs only itself. It goes to `on_error`; without one it becomes a note on the first
+    graph, or is raised if there is no graph.
+    """
+    errors: list[DumpError] = []
+    report = on_error or errors.append
+    formats: dict[str, Format] = {}
+    for path in filter(may_be_dump, walk(project.files, folder, lambda path, error: report(_unusable(path, error)))):
+        try:
+            if found := format_of(project, path):
+                formats[path] = found
+        except Unreadable as error:
+            report(_unusable(path, error))
+
+    def measured(paths: Sequence[str]) -> Iterator[MeasuredGraph]:
+        for path in paths:
+            checkpoint(f"measuring {os.path.basename(path)}")
+            try:
+                yield from graphs_in_file(project, path)
+            except (DumpError, Unreadable, LimitExceeded) as error:
+                report(_unusable(path, error))
+
+    graphs = [graph for home, files in _runs(formats).items() for graph in _graphs_of_run(home, files, measured)]
+    if errors and not graphs:
+        raise DumpError(errors[0].span, f"{os.path.relpath(errors[0].path, folder)}: {errors[0]}")
+    if errors:
+        notes = [f"{os.path.relpath(error.path, folder)} is not used: {error}" for error in errors]
+        graphs[0] = replace(graphs[0], notes=[*notes, *graphs[0].notes])
+    return graphs
+
+
+def _unusable(path: str, error: Exception) -> DumpError:
+    return error if isinstance(error, DumpError) else DumpError(Span(path, 0, 0), str(error))
+
+
+def _runs(formats: dict[str, Format]) -> dict[str, dict[str, Format]]:
+    """By the folder of the run. A dump outside any run is grouped with those in its own folder."""
+    homes = {os.path.dirname(path) for path in formats if run.plain_name(path) in (run.PROGRAM, run.TASKS, "topo.json")}
+    runs: defaultdict[str, dict[str, Format]] = defaultdict(dict)
+    for path, format_ in formats.items():
+        if path.endswith(".gz") and path.removesuffix(".gz") in formats:
+            continue
+        home = own = run.run_folder(path)
+        while home not in homes and os.path.dirname(home) != home:
+            home = os.path.dirname(home)
+        runs[home if home in homes else own][path] = format_
+    return runs
+
+
+def _graphs_of_run(
+    home: str, files: dict[str, Format], measured: Callable[[Sequence[str]], Iterator[MeasuredGraph]]
+) -> list[MeasuredGraph]:
+    def take(wanted: Callable[[str], object]) -> list[str]:
+        paths = list(filter(wanted, files))
+        for path in paths:
+            del files[path]
+        return paths
+
+    def named(name: str) -> list[str]:
+        return take(lambda path: run.plain_name(path) == name and run.run_folder(path) == home)
+
+    program, tasks = list(measured(named(run.PROGRAM))), list(measured(named(run.TASKS)))
+    if program or tasks:
+        take(lambda path: files[path] == "null")
+    if any(graph.kind == "execute" for graph in program):
+        take(lambda path: run.plain_name(path) == "topo.json" and files[path] == "topology")
+    if tasks:
+        take(lambda path: run.plain_name(path).endswith("_simulate.topo.json"))
+    if any("measuredTime" in graph.report for graph in tasks):
+        named(run.SWIMLANE)
+    twins = {re.sub(r"(_ROOT)?\.json(\.gz)?$", r"\1", path).lower() for path in files if files[path] == "functions"}
+    take(lambda path: files[path] == "text" and re.sub(r"_?\.tifwkgr(\.gz)?$", "", path).lower() in twins)
+    if not program:
+        return [*tasks, *measured(list(files))]
+    # Debug mode dumps each function around every pass. Those are for naming one by one.
+    passes = take(lambda path: re.match(r"(Before|After)_\d+_|(Begin|End)_\w+Graph", os.path.basename(path)))
+    stages = list(measured([path for path in passes if re.match(_REPORTED_STAGE, os.path.basename(path))]))
+    staged = {(graph.kind, graph.name) for graph in stages}
+    program = [graph for graph in program if (graph.kind, graph.name) not in staged]
+    roots = [graph for graph in program if graph.kind == "execute"]
+    return [*roots, *tasks, *program[len(roots) :], *stages, *measured(list(files))]

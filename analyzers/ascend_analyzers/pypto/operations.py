@@ -1,0 +1,86 @@
+"""Tensor, tile and block graphs, whose nodes are operations."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.graphs.measure import OPERATIONS, Measures, extreme
+from ascend_analyzers.graphs.model import Nodes
+from ascend_analyzers.pypto.function import Indexed, size_of
+from ascend_analyzers.pypto.readers.base import FunctionsDump
+from ascend_analyzers.pypto.roots import known
+from ascend_analyzers.pypto.subgraphs import cycle_keys
+
+
+class Operations:
+    def __init__(self, dump: FunctionsDump, function: Indexed) -> None:
+        self.dump = dump
+        self.function = function
+        self.name = function.name
+        self.kind = "tile" if function.is_tile_graph else "block" if function.is_leaf else "tensor"
+        self.topology = function.dataflow
+        self.operations = [function.operations[position] for position in self.topology.entries]
+        # Latencies are estimated for tiles; in a tensor graph they mean nothing yet.
+        costs = None if self.kind == "tensor" else known(operation.latency for operation in self.operations)
+        self.measures = Measures(self.topology.dag, self.topology.ids, costs, "cycles", function.limits.exact_nodes)
+
+    @cached_property
+    def report(self) -> dict[str, object]:
+        function = self.function
+        report = {"totalOpCount": len(self.operations), "totalTensorCount": len(function.tensors)}
+        tensors = sorted(function.tensors)
+        readers, writers = (
+            [len(users.get(id_, ())) for id_ in tensors] for users in (function.readers, function.writers)
+        )
+        return {
+            **report,
+            **self.measures.shape(OPERATIONS),
+            **extreme(max, readers, tensors, "maxConsumerCount", "maxConsumerTensors"),
+            **extreme(max, writers, tensors, "maxproducerCount", "maxproducerTensors"),
+            **(self._peak_memory() if function.is_tile_graph else {}),
+            **self._partition(),
+            **self.measures.extras(OPERATIONS),
+        }
+
+    def _peak_memory(self) -> dict[str, object]:
+        """In elements, as PyPTO counts it."""
+        sizes = {
+            id_: size for id_, tensor in self.function.tensors.items() if (size := size_of(tensor.shape)) is not None
+        }
+        try:
+            sums = [sum(map(sizes.__getitem__, op.ioperands + op.ooperands)) for op in self.operations]
+        except KeyError:
+            return {}
+        return {"peakMemory": extreme(max, sums, self.topology.ids, "peakMemoryUsage", "peakMemoryUsageOps")}
+
+    def _partition(self) -> dict[str, object]:
+        """The keys of the execute graph that a partitioned tile graph has by itself."""
+        count = self.function.function.subgraph_count if self.function.is_tile_graph else 0
+        if not 0 < count <= len(self.operations) or not (costs := self.function.subgraph_costs):
+            return {}
+        return {"totalSubgraphCount": count, **cycle_keys([costs.get(id_, 0) for id_ in range(count)], range(count))}
+
+    @property
+    def notes(self) -> list[str]:
+        function = self.function
+        missing = sorted((function.readers.keys() | function.writers.keys()) - function.tensors.keys())
+        absent = [f"the operand {id_} is not among the function's tensors" for id_ in missing[:1]]
+        return [*self.topology.notes, *self.measures.notes, *absent]
+
+    def span_of(self, node: int) -> Span:
+        return self.dump.span("functions", self.function.position, "operations", self.topology.entries[node], "opmagic")
+
+    def nodes(self) -> Nodes:
+        operations = self.operations
+
+        def core_type(node: int) -> str:
+            operation = operations[node]
+            return "" if operation.subgraphid < 0 else "AIC" if operation.is_cube else "AIV"
+
+        return self.measures.nodes(
+            lambda node: f"{operations[node].opmagic} {operations[node].opcode}",
+            lambda node: operations[node].opcode,
+            lambda node: self.dump.place(self.span_of(node)),
+            core_type,
+        )

@@ -1,0 +1,150 @@
+"""`dyn_topo.txt`: one row for each task of a dynamic kernel. Columns are found by the header."""
+
+from __future__ import annotations
+
+import io
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from ascend_analyzers.core.source import Source, Span
+from ascend_analyzers.graphs.pacing import paced
+from ascend_analyzers.pypto.model import Damage, DumpError, TaskKind
+from ascend_analyzers.pypto.readers.base import Address, Dump
+from ascend_analyzers.pypto.readers.json_text import CUT_SHORT
+from ascend_analyzers.pypto.topology import link
+
+_LINE = re.compile(rb"[^\r\n]*")
+_NEEDED = ("seqNo", "taskId", "successors")
+_NUMERIC = (*_NEEDED, "rootIndex", "rootHash", "opmagic", "leafIndex", "leafHash", "coreType", "psgId", "wrapId")
+_MOST_DAMAGE_KEPT = 1000
+
+
+class TaskTable(Dump):
+    """Addresses are `(row, column)` and `(row, "successors", position)`. Rows that cannot be read are not counted."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        lines = io.BytesIO(source.data.replace(b"\r", b"\n") if source.newline == "\r" else source.data)
+        header = b""
+        while not header.strip() and lines.tell() < len(source.data):
+            header = lines.readline()
+        self.header_span = Span(self.path, lines.tell() - len(header.lstrip()), lines.tell() - _trailing(header))
+        names = [name.strip() for name in header.decode("utf-8-sig", "replace").split(",")]
+        if not all(name in names for name in _NEEDED):
+            cause = CUT_SHORT if header == header.rstrip() else "the header lacks `seqNo`, `taskId` or `successors`"
+            raise DumpError(self.header_span, cause if header.strip() else "the file is empty; rerun the kernel")
+        self.columns = names[: names.index("successors")]
+        if not all(name in self.columns for name in _NEEDED[:2]):
+            raise DumpError(self.header_span, "`successors` must be the last column")
+        self.batch_numbers: list[int] = []
+        self.kinds: list[TaskKind] = []
+        self._bad_rows = 0
+        # Rows that claim more static successors than they have, with the number they have.
+        self.overclaiming: list[tuple[int, int]] = []
+        self._starts = array("q")
+        self.topology = link("task", *self._read_rows(lines), self.batch_numbers)
+
+    @property
+    def damage_count(self) -> int:
+        return self._bad_rows
+
+    def _read_rows(self, lines: io.BytesIO) -> tuple[list[int], list[Sequence[int]]]:
+        ids: list[int] = []
+        successors: list[Sequence[int]] = []
+        width, batch_at, id_at = len(self.columns), self.columns.index("seqNo"), self.columns.index("taskId")
+        # A million rows have few different calls.
+        known: dict[tuple[bytes, ...], TaskKind] = {}
+        end = lines.tell()
+        for line in paced(lines, "reading tasks"):
+            start, end = end, end + len(line)
+            fields = line.rstrip().split(b",")
+            try:
+                batch, id_ = int(fields[batch_at]), int(fields[id_at])
+                fields[batch_at] = fields[id_at] = b"0"
+                shared = tuple(fields[:width])
+                kind = known.get(shared) or known.setdefault(shared, self._kind(shared))
+                targets = tuple(map(int, filter(bytes.strip, fields[width:])))
+            except (ValueError, IndexError):
+                self._reject(start, line)
+                continue
+            if kind.static_successors and kind.static_successors > len(targets):
+                self.overclaiming.append((len(ids), len(targets)))
+            ids.append(id_)
+            successors.append(targets)
+            self.batch_numbers.append(batch)
+            self.kinds.append(kind)
+            self._starts.append(start)
+        return ids, successors
+
+    def _kind(self, fields: Sequence[bytes]) -> TaskKind:
+        values = {name: int(text) for name, text in zip(self.columns, fields, strict=True) if _is_numeric(name)}
+        root, leaf = (str(values[name]) if name in values else None for name in ("rootHash", "leafHash"))
+        return TaskKind(root, values.get("opmagic"), leaf, values.get("coreType"), values.get("staticSuccCount"))
+
+    def _reject(self, start: int, line: bytes) -> None:
+        if not line.strip(b", \t\r\n"):
+            return
+        self._bad_rows += 1
+        if len(self.damage) >= _MOST_DAMAGE_KEPT:
+            return
+        fields = self._fields(start)
+        if len(fields) < len(self.columns):
+            cut = "" if line.endswith(b"\n") else "the file is truncated: "
+            message = f"{cut}the row has {len(fields)} of the {len(self.columns)} fields that precede `successors`"
+            self.damage.append(Damage(self._row(start), message))
+            return
+        for position, span in enumerate(fields):
+            name, text = self._column(position), self.source.data[span.start : span.end]
+            if _is_numeric(name) and (text or name != "successors") and not re.fullmatch(rb"[-+]?\d{1,4000}", text):
+                shown = f"`{text[:40].decode('utf-8', 'replace')}`" if text else "nothing"
+                self.damage.append(Damage(span, f"`{name}` needs a number, and the row has {shown}"))
+                return
+        self.damage.append(Damage(self._row(start), "the row has a field that is not a number"))
+
+    def span(self, *address: str | int) -> Span:
+        row, *rest = address
+        start = self._starts[int(row)]
+        return next((span for found, span in self._cells(start) if found == tuple(rest)), self._row(start))
+
+    def address_at(self, offset: int) -> tuple[Address, Span] | None:
+        if self.header_span.touches(self.path, offset):
+            return (), self.header_span
+        row = bisect_right(self._starts, offset) - 1
+        cells = self._cells(self._starts[row]) if row >= 0 else []
+        return next((((row, *found), span) for found, span in cells if span.touches(self.path, offset)), None)
+
+    def successors_in(self, row: int) -> list[int]:
+        cells = self._cells(self._starts[row])[len(self.columns) :]
+        return [int(self.source.data[span.start : span.end]) for _, span in cells]
+
+    def _cells(self, start: int) -> list[tuple[Address, Span]]:
+        fields = self._fields(start)
+        successors = [span for span in fields[len(self.columns) :] if span.end > span.start]
+        cells: list[tuple[Address, Span]] = [((name,), span) for name, span in zip(self.columns, fields, strict=False)]
+        return cells + [(("successors", position), span) for position, span in enumerate(successors)]
+
+    def _column(self, position: int) -> str:
+        return self.columns[position] if position < len(self.columns) else "successors"
+
+    def _row(self, start: int) -> Span:
+        match = _LINE.match(self.source.data, start)
+        return Span(self.path, start, match.end() if match else start)
+
+    def _fields(self, start: int) -> list[Span]:
+        spans = []
+        for field in self.source.data[start : self._row(start).end].split(b","):
+            first = start + len(field) - len(field.lstrip())
+            spans.append(Span(self.path, first, first + len(field.strip())))
+            start += len(field) + 1
+        return spans
+
+
+def _is_numeric(column: str) -> bool:
+    """A column that a later PyPTO adds may hold anything."""
+    return column in _NUMERIC or column == "staticSuccCount"
+
+
+def _trailing(line: bytes) -> int:
+    return len(line) - len(line.rstrip()) if line.strip() else 0

@@ -1,0 +1,22 @@
+"""`topo.json`, and the simulator's `<batch>_simulate.topo.json`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ascend_analyzers.core.source import Source
+from ascend_analyzers.pypto.model import TopologyEntry
+from ascend_analyzers.pypto.readers.json_text import JsonDump
+from ascend_analyzers.pypto.topology import Topology, link
+
+
+class TopologyJson(JsonDump):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.entries = self.decode(list[TopologyEntry])
+        self.is_simulated = any(entry.remaining_predecessors is not None for entry in self.entries)
+
+    @cached_property
+    def topology(self) -> Topology:
+        ids, successors = [e.task_id for e in self.entries], [e.successors or () for e in self.entries]
+        return link("task" if self.is_simulated else "subgraph", ids, successors)

@@ -1,0 +1,120 @@
+"""Graphs whose nodes run on a core: a root's subgraphs, or a run's tasks. Each format knows some of their columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.graphs.dag import Dag
+from ascend_analyzers.graphs.measure import SUBGRAPHS, Id, Measures, extreme, ratio
+from ascend_analyzers.graphs.model import Nodes
+from ascend_analyzers.pypto import enums
+from ascend_analyzers.pypto.readers.base import Dump
+from ascend_analyzers.pypto.topology import Topology
+
+
+@dataclass
+class Subgraphs:
+    """Columns have one item for each node of the topology; None where the dump does not tell."""
+
+    dump: Dump
+    name: str
+    kind: str
+    topology: Topology
+    # The edges that are measured; None if the format has none.
+    dag: Dag | None
+    exact_nodes: int
+    # Where a node's id is written.
+    span_of: Callable[[int], Span]
+    function_type: str | None = None
+    # Nodes with one key are instances of one leaf.
+    leaves: Sequence[str] | None = None
+    leaf_names: dict[str, str] = field(default_factory=dict)
+    labels: Sequence[str] | None = None
+    core_types: Sequence[int | None] | None = None
+    cycles: Sequence[int] | None = None
+    durations: Sequence[float] | None = None
+    operand_bytes: Sequence[int] | None = None
+    touched_bytes: Sequence[int] | None = None
+    more_keys: dict[str, object] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+    @cached_property
+    def measures(self) -> Measures:
+        costs, unit = (self.cycles, "cycles") if self.durations is None else (self.durations, "us")
+        return Measures(self.dag or self.topology.dag, self.topology.names, costs, unit, self.exact_nodes)
+
+    @cached_property
+    def report(self) -> dict[str, object]:
+        ids = self.topology.names
+        report: dict[str, object] = {"functionType": self.function_type} if self.function_type else {}
+        report["totalSubgraphCount"] = len(ids)
+        if self.core_types is not None:
+            report |= _core_counts(self.core_types)
+        if self.dag:
+            report |= self.measures.shape(SUBGRAPHS)
+        if self.cycles is not None:
+            report |= cycle_keys(self.cycles, ids)
+        if self.operand_bytes is not None:
+            report |= extreme(max, self.operand_bytes, ids, "peakMemoryUsage", "peakMemoryUsageSubgraphs")
+        if self.leaves is not None:
+            report |= _type_keys(self.leaves, ids)
+        if self.dag:
+            report |= self.measures.extras(SUBGRAPHS)
+        if self.touched_bytes is not None:
+            report |= extreme(max, self.touched_bytes, ids, "maxTouchedBytes", "maxTouchedSubgraphs")
+            report["totalTouchedBytes"] = sum(self.touched_bytes)
+        return report | self.more_keys
+
+    @property
+    def notes(self) -> list[str]:
+        unknown = sorted({type_ for type_ in set(self.core_types or ()) - enums.CORE_TYPES.keys() if type_ is not None})
+        uncounted = [f"the core type {type_} is unknown, and is in none of the counts" for type_ in unknown[:3]]
+        return [*self.topology.notes, *(self.measures.notes if self.dag else ()), *uncounted, *self.remarks]
+
+    def nodes(self) -> Nodes:
+        return self.measures.nodes(
+            self.label, self.leaf_name, lambda n: self.dump.place(self.span_of(n)), self.core_type
+        )
+
+    def label(self, node: int) -> str:
+        return f"{self.topology.names[node]} {self.labels[node] if self.labels else ''}".rstrip()
+
+    def leaf_name(self, node: int) -> str:
+        return self.leaf_names.get(self.leaves[node], self.leaves[node]) if self.leaves else ""
+
+    def core_type(self, node: int) -> str:
+        type_ = self.core_types[node] if self.core_types else None
+        return "" if type_ is None else enums.name_of(enums.CORE_TYPES, type_)
+
+
+def cycle_keys(cycles: Sequence[int], ids: Sequence[Id]) -> dict[str, object]:
+    return {
+        **extreme(max, cycles, ids, "maxSubgraphCycle", "maxCycleSubgraphs"),
+        **extreme(min, cycles, ids, "minSubgraphCycle", "minCycleSubgraphs"),
+        "avgSubgraphCycle": sum(cycles) // len(cycles) if cycles else 0,
+    }
+
+
+def _core_counts(core_types: Sequence[int | None]) -> dict[str, object]:
+    counts = Counter(core_types)
+    keys: dict[str, object] = {
+        f"{name.lower()}SubgraphCount": counts[type_]
+        for type_, name in enums.CORE_TYPES.items()
+        if type_ != enums.HUB_MIX
+    }
+    return keys | {"hubMixSubgraphCount": counts[enums.HUB_MIX]} if counts[enums.HUB_MIX] else keys
+
+
+def _type_keys(leaves: Sequence[str], ids: Sequence[Id]) -> dict[str, object]:
+    instances: dict[str, list[Id]] = {leaf: [] for leaf in dict.fromkeys(leaves)}
+    for leaf, id_ in zip(leaves, ids, strict=True):
+        instances[leaf].append(id_)
+    return {
+        "uniqueSubgraphTypes": len(instances),
+        "homogeneityRatio": ratio(len(ids), len(instances)),
+        "instanceMapping": {str(number): members for number, members in enumerate(instances.values())},
+    }

@@ -1,0 +1,54 @@
+"""The graphs of a file. They are built once, for the statistics, the lenses and the hovers alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ascend_analyzers.core.project import Project, cached
+from ascend_analyzers.graphs.pacing import collector_paused
+from ascend_analyzers.pypto.function import Indexed
+from ascend_analyzers.pypto.operations import Operations
+from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.readers.base import Dump, FunctionsDump
+from ascend_analyzers.pypto.roots import root_graph
+from ascend_analyzers.pypto.subgraphs import Subgraphs
+
+Graph = Subgraphs | Operations
+
+
+def main_functions(dump: FunctionsDump) -> Sequence[Indexed]:
+    """Of a whole program, the roots and the tile graphs: leaves are parts of those, and the rest only call."""
+    if len(dump.functions) == 1 and not dump.is_partial:
+        return dump.functions
+    roots = [function for function in dump.functions if function.is_root]
+    found = roots + [function for function in dump.functions if function.is_tile_graph]
+    if found or dump.is_partial:
+        return found
+    return [function for function in dump.functions if function.call_count < len(function.operations)]
+
+
+def graphs_of(project: Project, dump: Dump) -> list[Graph]:
+    if isinstance(dump, FunctionsDump):
+        return [graph_at(project, dump.path, function.position) for function in main_functions(dump)]
+    return [graph_at(project, dump.path, 0)]
+
+
+@cached(keep=16)
+def graph_at(project: Project, path: str, position: int) -> Graph:
+    """The graph of one function, or the only graph of a file without functions."""
+    dump = read_dump(project, path)
+    with collector_paused():
+        if isinstance(dump, FunctionsDump):
+            function = dump.functions[position]
+            return root_graph(project, dump, function) if function.is_root else Operations(dump, function)
+        from ascend_analyzers.pypto import tasks
+        from ascend_analyzers.pypto.readers.swimlane import Swimlane
+        from ascend_analyzers.pypto.readers.task_table import TaskTable
+        from ascend_analyzers.pypto.readers.topology_json import TopologyJson
+
+        if isinstance(dump, TaskTable):
+            return tasks.task_graph(project, dump)
+        if isinstance(dump, Swimlane):
+            return tasks.swimlane_graph(project, dump)
+        assert isinstance(dump, TopologyJson)
+        return tasks.topology_graph(project, dump)
