@@ -6,6 +6,7 @@ from ascend_analyzers.ascir.kind import AscirKind
 from ascend_analyzers.cases.kind import CasesKind
 from ascend_analyzers.core.features import FileKind
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
+from ascend_analyzers.pypto.kind import PyptoKind
 from ascend_analyzers.shards.kind import ShardKind
 from ascend_analyzers.table.kind import TableKind
 from ascend_analyzers.tiling.kind import TilingKind
@@ -19,9 +20,11 @@ KINDS: tuple[FileKind, ...] = (
     ShardKind(),
     CasesKind(),
     AscirKind(),
+    PyptoKind(),
 )
 
 
 def load_rules() -> None:
     """These rules are otherwise loaded only once a file of their kind is met."""
-    import ascend_analyzers.ascir.rules  # noqa: F401
+    import ascend_analyzers.ascir.rules
+    import ascend_analyzers.pypto.rules  # noqa: F401

@@ -32,13 +32,10 @@ class Dag:
                 counts[target] += 1
         return counts
 
-    @cached_property
-    def predecessors(self) -> list[list[int]]:
-        found: list[list[int]] = [[] for _ in range(self.count)]
-        for node, targets in enumerate(paced(self.successors, "reversing edges")):
-            for target in targets:
-                found[target].append(node)
-        return found
+    def predecessors_of(self, node: int) -> list[int]:
+        """By a scan of its batch: few are ever asked for, and a table of all would double the graph."""
+        batch = next(batch for batch in self.batches if node in batch)
+        return [other for other in batch if node in self.successors[other]]
 
     @cached_property
     def _layering(self) -> tuple[list[int], list[int]]:

@@ -27,7 +27,7 @@ FORMATS = {0: "ND", 1: "NZ"}
 
 STATIC = 1
 TENSOR_GRAPH, TILE_GRAPH, EXECUTE_GRAPH, BLOCK_GRAPH, LEAF_VF_GRAPH = range(5)
-AIV, AIC, HUB, HUB_MIX = 0, 1, 4, 6
+AIV, AIC, AICPU, HUB, HUB_MIX = 0, 1, 3, 4, 6
 DDR = 15
 
 # PyPTO counts a 4-bit type as a whole byte.
@@ -53,3 +53,8 @@ def name_of(names: Mapping[int, str], value: int | str | None) -> str:
 def number_of(names: Mapping[int, str], name: str) -> int | str:
     """A name that is not known stays as it is."""
     return next((number for number, known in names.items() if known == name), name)
+
+
+def count_key(core_type: str) -> str:
+    """The key under which a report counts the subgraphs of a core type."""
+    return f"{core_type.lower().replace('_mix', 'Mix')}SubgraphCount"

@@ -13,14 +13,15 @@ from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.core.project import Project, walk
 from ascend_analyzers.core.source import Span
-from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.graphs.model import MeasuredGraph, Nodes
 from ascend_analyzers.graphs.pacing import collector_paused
 from ascend_analyzers.pypto import run
 from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
 from ascend_analyzers.pypto.model import DumpError
 from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.topology import and_more
-from ascend_analyzers.pypto.views import graphs_of
+from ascend_analyzers.pypto.views import graph_at, positions_of
 
 __all__ = ["DumpError", "graphs_in_file", "graphs_in_folder"]
 
@@ -38,13 +39,24 @@ def graphs_in_file(project: Project, path: str) -> Sequence[MeasuredGraph]:
         for span, message in dump.damage[:1]
     ]
     with collector_paused():
-        graphs = [
-            MeasuredGraph(path, graph.name, graph.kind, graph.report, [*skipped, *graph.notes], graph.nodes)
-            for graph in graphs_of(project, dump)
-        ]
+        graphs = [_measured(project, path, position, skipped) for position in positions_of(dump)]
     if not graphs:
         raise DumpError(*dump.damage[0]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
     return graphs
+
+
+def _measured(project: Project, path: str, position: int, notes: Sequence[str]) -> MeasuredGraph:
+    """It does not keep the dump alive, so that a folder of many large runs fits in memory."""
+
+    def nodes() -> Nodes:
+        return graph_at(project, path, position).nodes()
+
+    def holds(offset: int) -> bool:
+        dump = read_dump(project, path)
+        return not isinstance(dump, FunctionsDump) or dump.extent("functions", position).touches(path, offset)
+
+    graph = graph_at(project, path, position)
+    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes, holds)
 
 
 def graphs_in_folder(

@@ -117,6 +117,7 @@ class Function(Struct, gc=False, rename={"subgraph_count": "_total_subgraph_coun
     rawtensors: list[RawTensor] | None = None
     subgraph_count: int = 0
     root_func_magic: int | None = None
+    parent_funcmagic: int | None = None
     topo: Topo | None = None
     aic_ready_subgraph_ids: tuple[int, ...] | None = None
     aiv_ready_subgraph_ids: tuple[int, ...] | None = None

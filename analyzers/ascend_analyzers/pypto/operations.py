@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ascend_analyzers.core.source import Span
+from ascend_analyzers.core.project import Project
 from ascend_analyzers.graphs.measure import OPERATIONS, Measures, extreme
 from ascend_analyzers.graphs.model import Nodes
 from ascend_analyzers.pypto.function import Indexed, size_of
 from ascend_analyzers.pypto.readers.base import FunctionsDump
+from ascend_analyzers.pypto.reports import block_report
 from ascend_analyzers.pypto.roots import known
 from ascend_analyzers.pypto.subgraphs import cycle_keys
+from ascend_analyzers.pypto.written import written_operations
 
 
 class Operations:
-    def __init__(self, dump: FunctionsDump, function: Indexed) -> None:
+    def __init__(self, project: Project, dump: FunctionsDump, function: Indexed) -> None:
         self.dump = dump
         self.function = function
         self.name = function.name
@@ -24,6 +26,7 @@ class Operations:
         # Latencies are estimated for tiles; in a tensor graph they mean nothing yet.
         costs = None if self.kind == "tensor" else known(operation.latency for operation in self.operations)
         self.measures = Measures(self.topology.dag, self.topology.ids, costs, "cycles", function.limits.exact_nodes)
+        self._scheduled = block_report(project, dump.path, function) if function.is_leaf else None
 
     @cached_property
     def report(self) -> dict[str, object]:
@@ -41,6 +44,7 @@ class Operations:
             **(self._peak_memory() if function.is_tile_graph else {}),
             **self._partition(),
             **self.measures.extras(OPERATIONS),
+            **({"blockGraphReport": self._scheduled.values} if self._scheduled else {}),
         }
 
     def _peak_memory(self) -> dict[str, object]:
@@ -68,9 +72,6 @@ class Operations:
         absent = [f"the operand {id_} is not among the function's tensors" for id_ in missing[:1]]
         return [*self.topology.notes, *self.measures.notes, *absent]
 
-    def span_of(self, node: int) -> Span:
-        return self.dump.span("functions", self.function.position, "operations", self.topology.entries[node], "opmagic")
-
     def nodes(self) -> Nodes:
         operations = self.operations
 
@@ -81,6 +82,6 @@ class Operations:
         return self.measures.nodes(
             lambda node: f"{operations[node].opmagic} {operations[node].opcode}",
             lambda node: operations[node].opcode,
-            lambda node: self.dump.place(self.span_of(node)),
+            written_operations(self.dump, self.function).place,
             core_type,
         )

@@ -5,24 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from ascend_analyzers.core.project import Project
-from ascend_analyzers.core.source import Span
 from ascend_analyzers.graphs.reach import without_implied_edges
 from ascend_analyzers.pypto import enums, run
 from ascend_analyzers.pypto.function import Indexed, size_of
 from ascend_analyzers.pypto.model import Operation
 from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.subgraphs import Subgraphs
+from ascend_analyzers.pypto.written import written_subgraphs
 
 
 def root_graph(project: Project, dump: FunctionsDump, root: Indexed) -> Subgraphs:
     topology, limit = root.subgraphs, project.settings.limits.exact_nodes
-
-    def span_of(node: int) -> Span:
-        table, key = (("topo", "entrys"), "esg_id") if root.entries else (("operations",), "subgraphid")
-        return dump.span("functions", root.position, *table, topology.entries[node], key)
-
     function_type = "STATIC" if root.is_static else "DYNAMIC"
-    graph = Subgraphs(dump, root.name, "execute", topology, topology.dag, limit, span_of, function_type)
+    graph = Subgraphs(written_subgraphs(dump, root), root.name, "execute", topology.dag, limit, function_type)
     if not root.entries and topology.dag.is_acyclic:
         if reduced := without_implied_edges(topology.dag, limit):
             graph.dag = reduced

@@ -86,8 +86,10 @@ def tile_graph_of(project: Project, dump: FunctionsDump, root: Indexed) -> Found
     return None
 
 
-def root_of(project: Project, dump: FunctionsDump, tile_graph: Indexed) -> Found | None:
-    if root := dump.by_magic.get(tile_graph.function.root_func_magic):
+def root_of(project: Project, dump: FunctionsDump, part: Indexed) -> Found | None:
+    """Of a tile graph, or the one that a leaf was made for."""
+    root = dump.by_magic.get(part.function.parent_funcmagic if part.is_leaf else part.function.root_func_magic)
+    if root and root.is_root:
         return Found(dump, root)
     others = _of_the_same_pass(project, dump, "_ROOT.json", "_Root_.tifwkgr")
     return next((Found(other, root) for other in others for root in other.functions if root.is_root), None)

@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ascend_analyzers.core.source import Span
 from ascend_analyzers.graphs.dag import Dag
 from ascend_analyzers.graphs.measure import SUBGRAPHS, Id, Measures, extreme, ratio
 from ascend_analyzers.graphs.model import Nodes
 from ascend_analyzers.pypto import enums
 from ascend_analyzers.pypto.readers.base import Dump
 from ascend_analyzers.pypto.topology import Topology
+from ascend_analyzers.pypto.written import Written
 
 
 @dataclass
 class Subgraphs:
     """Columns have one item for each node of the topology; None where the dump does not tell."""
 
-    dump: Dump
+    written: Written
     name: str
     kind: str
-    topology: Topology
     # The edges that are measured; None if the format has none.
     dag: Dag | None
     exact_nodes: int
-    # Where a node's id is written.
-    span_of: Callable[[int], Span]
     function_type: str | None = None
     # Nodes with one key are instances of one leaf.
     leaves: Sequence[str] | None = None
@@ -41,6 +38,14 @@ class Subgraphs:
     touched_bytes: Sequence[int] | None = None
     more_keys: dict[str, object] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+
+    @property
+    def dump(self) -> Dump:
+        return self.written.dump
+
+    @property
+    def topology(self) -> Topology:
+        return self.written.topology
 
     @cached_property
     def measures(self) -> Measures:
@@ -76,9 +81,7 @@ class Subgraphs:
         return [*self.topology.notes, *(self.measures.notes if self.dag else ()), *uncounted, *self.remarks]
 
     def nodes(self) -> Nodes:
-        return self.measures.nodes(
-            self.label, self.leaf_name, lambda n: self.dump.place(self.span_of(n)), self.core_type
-        )
+        return self.measures.nodes(self.label, self.leaf_name, self.written.place, self.core_type)
 
     def label(self, node: int) -> str:
         return f"{self.topology.names[node]} {self.labels[node] if self.labels else ''}".rstrip()
@@ -101,12 +104,9 @@ def cycle_keys(cycles: Sequence[int], ids: Sequence[Id]) -> dict[str, object]:
 
 def _core_counts(core_types: Sequence[int | None]) -> dict[str, object]:
     counts = Counter(core_types)
-    keys: dict[str, object] = {
-        f"{name.lower()}SubgraphCount": counts[type_]
-        for type_, name in enums.CORE_TYPES.items()
-        if type_ != enums.HUB_MIX
-    }
-    return keys | {"hubMixSubgraphCount": counts[enums.HUB_MIX]} if counts[enums.HUB_MIX] else keys
+    # Only later versions of PyPTO have `HUB_MIX`.
+    types = [type_ for type_ in enums.CORE_TYPES if type_ != enums.HUB_MIX or counts[type_]]
+    return {enums.count_key(enums.CORE_TYPES[type_]): counts[type_] for type_ in types}
 
 
 def _type_keys(leaves: Sequence[str], ids: Sequence[Id]) -> dict[str, object]:

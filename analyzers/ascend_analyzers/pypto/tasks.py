@@ -17,6 +17,7 @@ from ascend_analyzers.pypto.readers.swimlane import Event, Swimlane
 from ascend_analyzers.pypto.readers.task_table import TaskTable
 from ascend_analyzers.pypto.readers.topology_json import TopologyJson
 from ascend_analyzers.pypto.subgraphs import Subgraphs
+from ascend_analyzers.pypto.written import written_tasks
 
 # The `leafHash` of a join that PyPTO adds late. It has no call and no leaf.
 NO_LEAF = "0"
@@ -26,13 +27,11 @@ def topology_graph(project: Project, dump: TopologyJson) -> Subgraphs:
     topology = dump.topology
     entries = [dump.entries[entry] for entry in topology.entries]
     return Subgraphs(
-        dump,
+        written_tasks(dump),
         run.plain_name(dump.path).removesuffix(".json"),
         "tasks" if dump.is_simulated else "execute",
-        topology,
         topology.dag,
         project.settings.limits.exact_nodes,
-        lambda node: dump.span(topology.entries[node], "taskId"),
         leaves=[entry.func_name for entry in entries] if all(entry.func_name for entry in entries) else None,
         labels=[entry.semantic_label for entry in entries],
     )
@@ -42,13 +41,11 @@ def task_graph(project: Project, dump: TaskTable) -> Subgraphs:
     topology = dump.topology
     kinds = [dump.kinds[entry] for entry in topology.entries]
     graph = Subgraphs(
-        dump,
+        written_tasks(dump),
         "tasks",
         "tasks",
-        topology,
         topology.dag,
         project.settings.limits.exact_nodes,
-        lambda node: dump.span(topology.entries[node], "taskId"),
         "DYNAMIC",
         leaves=[kind.leaf_hash or "" for kind in kinds] if "leafHash" in dump.columns else None,
         leaf_names={NO_LEAF: "join"},
@@ -70,13 +67,11 @@ def swimlane_graph(project: Project, dump: Swimlane) -> Subgraphs:
     durations = [task.dur for task in tasks]
     cost = {"costUnit": "us", "totalCost": round(sum(durations), 4)}
     return Subgraphs(
-        dump,
+        written_tasks(dump),
         "swimlane",
         "swimlane",
-        topology,
         None,
         project.settings.limits.exact_nodes,
-        lambda node: dump.span("traceEvents", dump.positions[topology.entries[node]], "args", "taskId"),
         labels=[task.args.color for task in tasks],
         core_types=None if None in core_types else core_types,
         durations=durations,

@@ -27,10 +27,9 @@ def main_functions(dump: FunctionsDump) -> Sequence[Indexed]:
     return [function for function in dump.functions if function.call_count < len(function.operations)]
 
 
-def graphs_of(project: Project, dump: Dump) -> list[Graph]:
-    if isinstance(dump, FunctionsDump):
-        return [graph_at(project, dump.path, function.position) for function in main_functions(dump)]
-    return [graph_at(project, dump.path, 0)]
+def positions_of(dump: Dump) -> list[int]:
+    """What to give `graph_at` for each graph of a file."""
+    return [function.position for function in main_functions(dump)] if isinstance(dump, FunctionsDump) else [0]
 
 
 @cached(keep=16)
@@ -40,7 +39,7 @@ def graph_at(project: Project, path: str, position: int) -> Graph:
     with collector_paused():
         if isinstance(dump, FunctionsDump):
             function = dump.functions[position]
-            return root_graph(project, dump, function) if function.is_root else Operations(dump, function)
+            return root_graph(project, dump, function) if function.is_root else Operations(project, dump, function)
         from ascend_analyzers.pypto import tasks
         from ascend_analyzers.pypto.readers.swimlane import Swimlane
         from ascend_analyzers.pypto.readers.task_table import TaskTable

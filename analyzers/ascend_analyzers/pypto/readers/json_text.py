@@ -105,6 +105,13 @@ class JsonDump(Dump):
         except (msgspec.DecodeError, RecursionError):
             return None
 
+    def scalar(self, *address: str | int) -> Any:
+        """None for a list or an object, which may be most of the file."""
+        return None if self._is_container(self._find(address)[0]) else self.value(*address)
+
+    def _is_container(self, value: _Value) -> bool:
+        return self._data.startswith((b"{", b"["), value.start)
+
     def address_at(self, offset: int) -> tuple[Address, Span] | None:
         """A key stands for its value."""
         value, address = self._root, list[str | int]()
@@ -114,7 +121,7 @@ class JsonDump(Dump):
                 break
             value = value.children[step]
             address.append(step)
-        is_container = self._data[value.start : value.start + 1] in b"{["
+        is_container = self._is_container(value)
         if not address or (is_container and offset > value.start):
             return None
         start = value.start if offset >= value.start else value.key_start

@@ -16,6 +16,9 @@ class TopologyJson(JsonDump):
         self.entries = self.decode(list[TopologyEntry])
         self.is_simulated = any(entry.remaining_predecessors is not None for entry in self.entries)
 
+    def successors_in(self, entry: int) -> tuple[int, ...]:
+        return self.entries[entry].successors or ()
+
     @cached_property
     def topology(self) -> Topology:
         ids, successors = [e.task_id for e in self.entries], [e.successors or () for e in self.entries]

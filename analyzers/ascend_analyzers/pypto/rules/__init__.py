@@ -1,0 +1,69 @@
+"""The `pypto-*` rules. Importing this registers them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ascend_analyzers.core.findings import Finding, Severity
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.rules import Report, declare
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.graphs.pacing import collector_paused
+from ascend_analyzers.pypto.detect import format_of
+from ascend_analyzers.pypto.model import DumpError
+from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.readers.base import Dump
+from ascend_analyzers.pypto.rules import edges, references
+from ascend_analyzers.pypto.rules.base import MOST_REPORTS, RULES, Subject
+
+__all__ = ["check_dump", "edges", "references"]
+
+MALFORMED = declare(
+    "pypto-malformed",
+    Severity.ERROR,
+    """A PyPTO dump is truncated, is not valid JSON, or has a row or a value that PyPTO would not write.
+
+    The usual cause is a run that was killed, or a copy that did not finish. The other rows of `dyn_topo.txt`, and
+    the functions of `program.json` that are whole, are still checked and measured.
+    """,
+)
+NULL_TOPOLOGY = declare(
+    "pypto-null-topology",
+    Severity.INFO,
+    """`topo.json` holds only `null`.
+
+    PyPTO writes that for every dynamic kernel. The tasks of the run are in `dyn_topo.txt`, and the subgraphs of each
+    loop body in `program.json`.
+    """,
+)
+LFS_POINTER = declare(
+    "pypto-lfs-pointer",
+    Severity.INFO,
+    """A file that is named like a PyPTO dump is a Git LFS pointer, so nothing in it was checked.
+
+    Run `git lfs pull` to fetch the content.
+    """,
+)
+
+
+def check_dump(project: Project, path: str) -> list[Finding]:
+    """Raises `LimitExceeded` or `Unreadable`."""
+    try:
+        dump = read_dump(project, path)
+    except DumpError as error:
+        rule = {"null": NULL_TOPOLOGY, "lfs-pointer": LFS_POINTER}.get(format_of(project, path) or "", MALFORMED)
+        return [rule.finding(Report(error.span, str(error)))]
+    subject = Subject(project, dump)
+    with collector_paused():
+        # A limit is met here, where it is reported as one and not as a failing rule.
+        for function in subject.functions:
+            _ = function.subgraphs if function.is_root else function.dataflow
+        findings = [MALFORMED.finding(Report(*damage)) for damage in dump.damage[:MOST_REPORTS]]
+        findings += RULES.run(subject, Span(path, 0, 0))
+    return [_at_the_start(dump, finding) for finding in findings] if dump.is_packed else findings
+
+
+def _at_the_start(dump: Dump, finding: Finding) -> Finding:
+    message = f"{finding.message} (line {dump.place(finding.span).line} of the unpacked file)"
+    related = tuple(other for other in finding.related if other.span.path != dump.path)
+    return replace(finding, span=Span(dump.path, 0, 0), message=message, related=related)

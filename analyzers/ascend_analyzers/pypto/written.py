@@ -1,0 +1,72 @@
+"""A topology together with the places where its file writes the nodes and their successors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ascend_analyzers.core.source import Span
+from ascend_analyzers.graphs.model import Place
+from ascend_analyzers.pypto.function import Indexed
+from ascend_analyzers.pypto.readers.base import Address, Dump, FunctionsDump
+from ascend_analyzers.pypto.topology import Topology
+
+
+@dataclass(frozen=True)
+class Written:
+    dump: Dump
+    topology: Topology
+    # The address of an entry's id.
+    id_address: Callable[[int], Address]
+    # Empty where edges follow from tensors, and are not written.
+    successors_key: str = ""
+    successors: Callable[[int], Sequence[int]] = lambda entry: ()
+
+    def entry_span(self, entry: int) -> Span:
+        return self.dump.span(*self.id_address(entry))
+
+    def node_span(self, node: int) -> Span:
+        return self.entry_span(self.topology.entries[node])
+
+    def place(self, node: int) -> Place:
+        return self.dump.place(self.node_span(node))
+
+    def field_span(self, entry: int, *address: str | int) -> Span:
+        return self.dump.span(*self.id_address(entry)[:-1], *address)
+
+    def successor_spans(self, entry: int, id_: int) -> list[Span]:
+        positions = [position for position, found in enumerate(self.successors(entry)) if found == id_]
+        return [self.field_span(entry, self.successors_key, position) for position in positions]
+
+    def edge_span(self, node: int, target: int) -> Span:
+        spans = self.successor_spans(self.topology.entries[node], self.topology.ids[target])
+        return spans[0] if spans else self.node_span(node)
+
+
+def written_operations(dump: FunctionsDump, function: Indexed) -> Written:
+    return Written(dump, function.dataflow, lambda at: ("functions", function.position, "operations", at, "opmagic"))
+
+
+def written_subgraphs(dump: FunctionsDump, root: Indexed) -> Written:
+    prefix = ("functions", root.position)
+    if not root.entries:
+        return Written(dump, root.subgraphs, lambda at: (*prefix, "operations", at, "subgraphid"))
+    return Written(
+        dump,
+        root.subgraphs,
+        lambda at: (*prefix, "topo", "entrys", at, "esg_id"),
+        "out_graph",
+        lambda at: root.entries[at].out_graph or (),
+    )
+
+
+def written_tasks(dump: Dump) -> Written:
+    """Of a file that holds one graph and no functions."""
+    from ascend_analyzers.pypto.readers.swimlane import Swimlane
+    from ascend_analyzers.pypto.readers.task_table import TaskTable
+    from ascend_analyzers.pypto.readers.topology_json import TopologyJson
+
+    if isinstance(dump, Swimlane):
+        return Written(dump, dump.topology, lambda at: ("traceEvents", dump.positions[at], "args", "taskId"))
+    assert isinstance(dump, TaskTable | TopologyJson)
+    return Written(dump, dump.topology, lambda at: (at, "taskId"), "successors", dump.successors_in)
