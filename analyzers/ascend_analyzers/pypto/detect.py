@@ -24,7 +24,7 @@ _TEXT_HEADER = rb"(?:-+\s+)?Function \S+\[-?\d+\] \d+ [A-Z_]+ [A-Z_]+ \{"
 _TASK_HEADER = rb"(?=[^\r\n]*\bseqNo\b)(?=[^\r\n]*\btaskId\b)(?=[^\r\n]*\bsuccessors\b)[\w ]+(,[\w ]*)+([\r\n]|\Z)"
 _ID_LIST = rb'"(?:successors|predecessors)"\s*:\s*\[\s*[\d\]]'
 _TASK_NAME = rb'"funcName"\s*:|"taskId"\s*:\s*\d'
-_PYPTO_TRACE = rb'"Machine View"|"seqNo"\s*:|"(?:AIC|AIV)_\d+"'
+_PYPTO_TRACE = rb'"Fake Core_\d+"|"seqNo"\s*:|"Machine View"'
 
 
 def may_be_dump(path: str) -> bool:
@@ -61,7 +61,8 @@ def sniff(project: Project, path: str) -> Format | None:
     if head.startswith(b"{"):
         if b'"entryhash"' in head or b'"curr_funcmagic"' in head or (b'"functions"' in head and b'magic"' in head):
             return "functions" if re.search(rb'"(entryhash|(curr_)?funcmagic|opmagic)"\s*:', head) else None
-        return "swimlane" if b'"traceEvents"' in head and re.search(_PYPTO_TRACE, head) else None
+        is_trace = b'"traceEvents"' in head
+        return "swimlane" if is_trace and (is_named_like_dump(path) or re.search(_PYPTO_TRACE, head)) else None
     if head.startswith(b"["):
         return "topology" if b'cessors"' in head and re.search(_ID_LIST, head) and re.search(_TASK_NAME, head) else None
     if head.startswith((b"-", b"Function ")) and re.match(_TEXT_HEADER, head):

@@ -26,9 +26,12 @@ class Indexed:
         self.hash = str(function.hash)
         self.operations: Sequence[Operation] = function.operations or ()
         self.entries: Sequence[Entry] = (function.topo and function.topo.entrys) or ()
-        self.is_root = function.graphtype == enums.EXECUTE_GRAPH
-        self.is_tile_graph = function.graphtype == enums.TILE_GRAPH
-        self.is_leaf = function.graphtype in (enums.BLOCK_GRAPH, enums.LEAF_VF_GRAPH)
+        # The oldest dumps have no graph type.
+        implied = enums.EXECUTE_GRAPH if function.topo else enums.TILE_GRAPH if function.root_func_magic else None
+        graph_type = implied if function.graphtype is None else function.graphtype
+        self.is_root = graph_type == enums.EXECUTE_GRAPH
+        self.is_tile_graph = graph_type == enums.TILE_GRAPH
+        self.is_leaf = graph_type in (enums.BLOCK_GRAPH, enums.LEAF_VF_GRAPH)
         self.is_static = function.functype == enums.STATIC
 
     @cached_property
@@ -100,6 +103,8 @@ class Indexed:
     @cached_property
     def core_type(self) -> int:
         """Of a leaf."""
+        if (stated := self.function.leaf_func_attr) and stated.coretype is not None:
+            return stated.coretype
         if any(operation.is_cube for operation in self.operations):
             return enums.AIC
         return enums.HUB if [operation.opcode for operation in self.operations] == ["RESHAPE"] else enums.AIV
@@ -114,7 +119,8 @@ class Indexed:
                 case [[Tensor() as near], [Tensor() as far]] if (near.memory == enums.DDR) != (far.memory == enums.DDR):
                     if near.memory == enums.DDR:
                         near, far = far, near
-                    if (size := size_of(near.shape, self.type_bytes(far))) is None:
+                    shape = near.validshape if near.validshape and min(near.validshape) > 0 else near.shape
+                    if (size := size_of(shape, self.type_bytes(far))) is None:
                         return None
                     total += size
         return total

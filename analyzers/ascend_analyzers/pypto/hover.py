@@ -39,8 +39,9 @@ def hover(project: Project, dump: Dump, target: targets.Target) -> str:
             return _card(*_part(within.function, id_))
         case targets.FunctionTarget(found, is_header):
             card = _card(*_function(project, dump, found))
-            graph = graph_at(project, found.dump.path, found.function.position) if is_header else None
-            return f"{card}\n\n{_statistics(graph)}" if graph else card
+            if not is_header:
+                return card
+            return f"{card}\n\n{_statistics(graph_at(project, found.dump.path, found.function.position))}"
         case targets.WholeTarget(whole):
             return _statistics(whole)
     return target.markdown
@@ -174,7 +175,7 @@ def _function(project: Project, seen_from: Dump, found: Found) -> Iterator[str]:
     yield f"**function** {code(function.name)}: {code(' '.join(enums.name_of(*pair) for pair in types))}"
     yield counted(len(function.operations), "operation")
     if function.is_leaf:
-        yield f"core type: {enums.CORE_TYPES[function.core_type]}"
+        yield f"core type: {enums.name_of(enums.CORE_TYPES, function.core_type)}"
     if isinstance(seen_from, TaskTable):
         tasks = sum(function.hash in (kind.root_hash, kind.leaf_hash) for kind in seen_from.kinds)
         yield f"{counted(tasks, 'task')} in this run"

@@ -36,12 +36,12 @@ def graphs_in_file(project: Project, path: str) -> Sequence[MeasuredGraph]:
     dump = read_dump(project, path)
     skipped = [
         f"line {dump.place(span).line}: {message}; the figures leave that out{and_more(dump.damage_count)}"
-        for span, message in dump.damage[:1]
+        for span, message, _ in dump.damage[:1]
     ]
     with collector_paused():
         graphs = [_measured(project, path, position, skipped) for position in positions_of(dump)]
     if not graphs:
-        raise DumpError(*dump.damage[0]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
+        raise DumpError(*dump.damage[0][:2]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
     return graphs
 
 
@@ -130,7 +130,7 @@ def _graphs_of_run(
     if any(graph.kind == "execute" for graph in program):
         take(lambda path: run.plain_name(path) == "topo.json" and files[path] == "topology")
     if tasks:
-        take(lambda path: run.plain_name(path).endswith("_simulate.topo.json"))
+        take(lambda path: run.plain_name(path).endswith(("_simulate.topo.json", "tmp_topo_json.json")))
     if any("measuredTime" in graph.report for graph in tasks):
         named(run.SWIMLANE)
     twins = {re.sub(r"(_ROOT)?\.json(\.gz)?$", r"\1", path).lower() for path in files if files[path] == "functions"}
@@ -139,6 +139,7 @@ def _graphs_of_run(
         return [*tasks, *measured(list(files))]
     # Debug mode dumps each function around every pass. Those are for naming one by one.
     passes = take(lambda path: re.match(r"(Before|After)_\d+_|(Begin|End)_\w+Graph", os.path.basename(path)))
+    take(lambda path: os.path.dirname(path) == os.path.join(home, "TensorGraph"))
     stages = list(measured([path for path in passes if re.match(_REPORTED_STAGE, os.path.basename(path))]))
     staged = {(graph.kind, graph.name) for graph in stages}
     program = [graph for graph in program if (graph.kind, graph.name) not in staged]

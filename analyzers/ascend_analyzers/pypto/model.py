@@ -14,6 +14,9 @@ Shape = Annotated[tuple[Number, ...], Meta(max_length=64)]
 # Decimal strings, but old dumps have numbers.
 Hash = str | int
 
+CUT_SHORT = "the file is truncated: it ends in the middle of the dump; copy it again, or rerun the kernel"
+EMPTY = "the file is empty; copy it again, or rerun the kernel"
+
 
 class Label(Struct, gc=False):
     label: str = ""
@@ -54,7 +57,8 @@ class Operation(Struct, gc=False):
     latency: Number | None = None
     file: str = ""
     line: int = 0
-    semantic_label: Label | str | None = None
+    # Old dumps have a list of strings.
+    semantic_label: Label | str | tuple[str, ...] | None = None
     op_attr: Attributes | None = None
     calleehash: Hash | None = None
     invoke_info: InvokeInfo | None = None
@@ -62,6 +66,8 @@ class Operation(Struct, gc=False):
     @property
     def label(self) -> str:
         label = self.semantic_label
+        if isinstance(label, tuple):
+            return " ".join(label).strip()
         return label.label if isinstance(label, Label) else label or ""
 
     @property
@@ -78,6 +84,8 @@ class Tensor(Struct, gc=False):
     magic: int
     # None in the text format for a tensor that nothing defines.
     shape: Shape | None = None
+    # Without the padding of a tile.
+    validshape: Shape = ()
     rawtensor: int | None = None
     nodetype: int = 0
     mem_type: Memory | None = None
@@ -106,19 +114,24 @@ class Topo(Struct, gc=False):
     entrys: tuple[Entry, ...] | None = None
 
 
+class LeafAttributes(Struct, gc=False):
+    coretype: int | None = None
+
+
 class Function(Struct, gc=False, rename={"subgraph_count": "_total_subgraph_count"}):
     funcmagic: int
-    graphtype: int | str
+    graphtype: int | str | None = None
     functype: int | str | None = None
     func_magicname: str = ""
     hash: Hash = ""
     operations: list[Operation] | None = None
     tensors: list[Tensor] | None = None
     rawtensors: list[RawTensor] | None = None
-    subgraph_count: int = 0
+    subgraph_count: int | None = None
     root_func_magic: int | None = None
     parent_funcmagic: int | None = None
     topo: Topo | None = None
+    leaf_func_attr: LeafAttributes | None = None
     aic_ready_subgraph_ids: tuple[int, ...] | None = None
     aiv_ready_subgraph_ids: tuple[int, ...] | None = None
     aicpu_ready_subgraph_ids: tuple[int, ...] | None = None
@@ -138,6 +151,10 @@ class TopologyEntry(Struct, gc=False, rename="camel"):
     func_name: str = ""
     semantic_label: str = ""
     remaining_predecessors: int | None = None
+    # The simulator's copy of `dyn_topo.txt` has these.
+    seq_no: int | None = None
+    core_type: int | str | None = None
+    func_hash: Hash | None = None
 
 
 class TaskKind(NamedTuple):
@@ -155,6 +172,7 @@ class Damage(NamedTuple):
 
     span: Span
     message: str
+    is_truncation: bool = False
 
 
 class DumpError(Exception):
@@ -164,3 +182,8 @@ class DumpError(Exception):
         super().__init__(message)
         self.span = span
         self.path = span.path
+
+
+class Truncated(DumpError):
+    def __init__(self, span: Span, message: str = CUT_SHORT) -> None:
+        super().__init__(span, message)

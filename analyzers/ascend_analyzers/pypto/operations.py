@@ -60,7 +60,7 @@ class Operations:
 
     def _partition(self) -> dict[str, object]:
         """The keys of the execute graph that a partitioned tile graph has by itself."""
-        count = self.function.function.subgraph_count if self.function.is_tile_graph else 0
+        count = (self.function.is_tile_graph and self.function.function.subgraph_count) or 0
         if not 0 < count <= len(self.operations) or not (costs := self.function.subgraph_costs):
             return {}
         return {"totalSubgraphCount": count, **cycle_keys([costs.get(id_, 0) for id_ in range(count)], range(count))}

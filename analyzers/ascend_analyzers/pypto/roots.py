@@ -49,7 +49,7 @@ def _add_calls(
     recorded = {} if root.is_static else _core_types_at_run_time(project, dump)
     by_leaf = {hash_: leaf.core_type for hash_, leaf in leaves.items()} | recorded
     graph.core_types = known(
-        call.invoke_info.graph_type if call.invoke_info and root.is_static else by_leaf.get(hash_)
+        call.invoke_info.graph_type if call.invoke_info else by_leaf.get(hash_)
         for call, hash_ in zip(calls, hashes, strict=True)
     )
     if graph.core_types is None:
@@ -60,7 +60,9 @@ def _add_calls(
     in_ddr = {id_: root.bytes_of(tensor) if tensor.memory == enums.DDR else 0 for id_, tensor in root.tensors.items()}
     graph.operand_bytes = known(total(map(in_ddr.get, call.ioperands + call.ooperands)) for call in calls)
     if graph.operand_bytes is None:
-        graph.remarks.append("`peakMemoryUsage` is undefined: an operand has a dynamic shape or an unknown type")
+        graph.remarks.append(
+            "`peakMemoryUsage` needs whole tensors' sizes, and one has a dynamic shape or an unknown type"
+        )
     type_bytes = {id_: root.type_bytes(tensor) for id_, tensor in root.tensors.items()}
     graph.touched_bytes = known(
         _touched(call, type_bytes, leaves.get(hash_)) for call, hash_ in zip(calls, hashes, strict=True)

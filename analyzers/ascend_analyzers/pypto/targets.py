@@ -209,14 +209,14 @@ def _in_topology(project: Project, dump: TopologyJson, address: Address) -> Targ
     entry, value = dump.entries[int(address[0])], dump.scalar(*address)
     match address[1:]:
         case ("successors" | "predecessors", int()) if isinstance(value, int):
-            return _node(project, dump.path, value)
+            return _node(project, dump.path, value, entry.seq_no or 0)
         case ("remainingPredecessors",) if isinstance(value, int):
             return _waits_for(value, "task")
         case ("funcName",) if program := run.program_beside(project, dump.path):
             for function in program.functions:
                 if function.name == entry.func_name:
                     return FunctionTarget(Found(program, function))
-    return _node(project, dump.path, entry.task_id)
+    return _node(project, dump.path, entry.task_id, entry.seq_no or 0)
 
 
 def _in_swimlane(project: Project, dump: Swimlane, address: Address) -> Target | None:

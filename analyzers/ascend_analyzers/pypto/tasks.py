@@ -26,15 +26,23 @@ NO_LEAF = "0"
 def topology_graph(project: Project, dump: TopologyJson) -> Subgraphs:
     topology = dump.topology
     entries = [dump.entries[entry] for entry in topology.entries]
+    leaves = [entry.func_name if entry.func_hash is None else str(entry.func_hash) for entry in entries]
+    core_types = [_core_type(entry.core_type) for entry in entries]
     return Subgraphs(
         written_tasks(dump),
         run.plain_name(dump.path).removesuffix(".json"),
         "tasks" if dump.is_simulated else "execute",
         topology.dag,
         project.settings.limits.exact_nodes,
-        leaves=[entry.func_name for entry in entries] if all(entry.func_name for entry in entries) else None,
+        leaves=leaves if all(leaves) else None,
+        core_types=core_types if entries and None not in core_types else None,
         labels=[entry.semantic_label for entry in entries],
     )
+
+
+def _core_type(written: int | str | None) -> int | None:
+    number = enums.number_of(enums.CORE_TYPES, written) if isinstance(written, str) else written
+    return number if isinstance(number, int) else None
 
 
 def task_graph(project: Project, dump: TaskTable) -> Subgraphs:

@@ -9,7 +9,7 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import NotText, Source, Span
 from ascend_analyzers.graphs.pacing import collector_paused
 from ascend_analyzers.pypto.detect import GZIP_MARK, Format, sniff
-from ascend_analyzers.pypto.model import DumpError
+from ascend_analyzers.pypto.model import DumpError, Truncated
 from ascend_analyzers.pypto.readers.base import Dump
 
 _UNPACKED_AT_ONCE = 8 * 1024 * 1024
@@ -25,7 +25,7 @@ def read_dump(project: Project, path: str) -> Dump:
     """Raises `DumpError`, `Unreadable` or `LimitExceeded`."""
     dump = _read(project, path)
     if isinstance(dump, DumpError):
-        raise DumpError(dump.span, str(dump))
+        raise type(dump)(dump.span, str(dump))
     return dump
 
 
@@ -43,7 +43,8 @@ def _read(project: Project, path: str) -> Dump | DumpError:
         with collector_paused():
             dump = _parse(project, format_, source)
     except DumpError as error:
-        return DumpError(Span(path, 0, 0) if is_packed else error.span, str(error))
+        # A new one, because the traceback would keep the text alive.
+        return type(error)(Span(path, 0, 0) if is_packed else error.span, str(error))
     dump.is_packed = is_packed
     return dump
 
@@ -101,6 +102,8 @@ def _unpacked(path: str, most: int) -> bytes:
                 if text.tell() > most:
                     raise LimitExceeded("dump-size", most, f"the file unpacks to at least {text.tell()} bytes")
                 checkpoint("unpacking the dump")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except EOFError as error:
+        raise Truncated(Span(path, 0, 0)) from error
+    except (zlib.error, gzip.BadGzipFile) as error:
         raise DumpError(Span(path, 0, 0), _UNUSABLE["damaged"]) from error
     return text.getvalue()

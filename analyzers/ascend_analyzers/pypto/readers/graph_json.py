@@ -7,9 +7,9 @@ import re
 from ascend_analyzers.core.limits import Limits
 from ascend_analyzers.core.source import Source
 from ascend_analyzers.pypto.function import Indexed
-from ascend_analyzers.pypto.model import Damage, DumpError, Program
+from ascend_analyzers.pypto.model import Damage, DumpError, Program, Truncated
 from ascend_analyzers.pypto.readers.base import FunctionsDump
-from ascend_analyzers.pypto.readers.json_text import JsonDump, Truncated
+from ascend_analyzers.pypto.readers.json_text import JsonDump
 
 
 class GraphJson(JsonDump, FunctionsDump):
@@ -21,7 +21,7 @@ class GraphJson(JsonDump, FunctionsDump):
         except Truncated as error:
             program = self._whole_functions(error)
             self.is_partial = True
-            self.damage.append(Damage(error.span, str(error)))
+            self.damage.append(Damage(error.span, str(error), is_truncation=True))
         self.functions = [Indexed(function, position, limits) for position, function in enumerate(program.functions)]
 
     def _whole_functions(self, error: Truncated) -> Program:

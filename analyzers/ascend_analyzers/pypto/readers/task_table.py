@@ -10,9 +10,8 @@ from collections.abc import Sequence
 
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.graphs.pacing import paced
-from ascend_analyzers.pypto.model import Damage, DumpError, TaskKind
+from ascend_analyzers.pypto.model import CUT_SHORT, EMPTY, Damage, DumpError, TaskKind, Truncated
 from ascend_analyzers.pypto.readers.base import Address, Dump
-from ascend_analyzers.pypto.readers.json_text import CUT_SHORT
 from ascend_analyzers.pypto.topology import link
 
 _LINE = re.compile(rb"[^\r\n]*")
@@ -33,8 +32,9 @@ class TaskTable(Dump):
         self.header_span = Span(self.path, lines.tell() - len(header.lstrip()), lines.tell() - _trailing(header))
         names = [name.strip() for name in header.decode("utf-8-sig", "replace").split(",")]
         if not all(name in names for name in _NEEDED):
-            cause = CUT_SHORT if header == header.rstrip() else "the header lacks `seqNo`, `taskId` or `successors`"
-            raise DumpError(self.header_span, cause if header.strip() else "the file is empty; rerun the kernel")
+            if not header.endswith(b"\n") or not header.strip():
+                raise Truncated(self.header_span, CUT_SHORT if header.strip() else EMPTY)
+            raise DumpError(self.header_span, "the header lacks `seqNo`, `taskId` or `successors`")
         self.columns = names[: names.index("successors")]
         if not all(name in self.columns for name in _NEEDED[:2]):
             raise DumpError(self.header_span, "`successors` must be the last column")
@@ -93,7 +93,7 @@ class TaskTable(Dump):
         if len(fields) < len(self.columns):
             cut = "" if line.endswith(b"\n") else "the file is truncated: "
             message = f"{cut}the row has {len(fields)} of the {len(self.columns)} fields that precede `successors`"
-            self.damage.append(Damage(self._row(start), message))
+            self.damage.append(Damage(self._row(start), message, is_truncation=bool(cut)))
             return
         for position, span in enumerate(fields):
             name, text = self._column(position), self.source.data[span.start : span.end]

@@ -11,19 +11,32 @@ from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.graphs.pacing import paced
 from ascend_analyzers.pypto import enums
 from ascend_analyzers.pypto.function import Indexed
-from ascend_analyzers.pypto.model import Attributes, Damage, DumpError, Function, Memory, Operation, RawTensor, Tensor
+from ascend_analyzers.pypto.model import (
+    CUT_SHORT,
+    EMPTY,
+    Attributes,
+    Damage,
+    DumpError,
+    Function,
+    Memory,
+    Operation,
+    RawTensor,
+    Tensor,
+    Truncated,
+)
 from ascend_analyzers.pypto.readers.base import Address, FunctionsDump
-from ascend_analyzers.pypto.readers.json_text import CUT_SHORT
 
 _ID = rb"(-?\d{1,20})"
 _LINE = re.compile(rb"[^\s][^\r\n]*")
 _HEADER = re.compile(rb"Function (\S+)\[" + _ID + rb"\] (\d+) (\w+) (\w+) \{")
-_TYPE = re.compile(rb"<((?:-?\d{1,18} x ){0,64})([A-Z]\w*)(?: /|>)")
+# After 0.2 a tensor's type has no spaces. A raw tensor's type ends in its format, if that is NZ.
+_TYPE = re.compile(rb"<((?:-?\d{1,18} ?x ?){0,64})([A-Z]\w*?)(?:_NZ)?(?: /|>)")
 _RAW = re.compile(rb"RAWTENSOR\[ *\d+\] *(<.*?>) @" + _ID + rb'(?:"(.*)")?')
 _REFERENCE = re.compile(rb"%" + _ID + rb"@" + _ID + rb"(?:[^%#]*#\(-?\d+\)(?:(MEM_\w+)::(MEM_\w+))?)?")
 _OPERATION = re.compile(rb"(?:(?<== )|(?<![^\s]))!" + _ID + rb" ([\w.]+)\(g:" + _ID + rb"[^)]*\)")
 _CALLEE = re.compile(rb" \S+\[(\d+)\]_\d+")
-_LOCATION = re.compile(rb"/\* (.+):(\d{1,9}) \*/")
+# After 0.2 a column follows the line, and other comments may follow this one.
+_LOCATION = re.compile(rb"/\* (.+?\.\w+):(\d{1,9})(?::-?\d+)? \*/")
 _CUBE = Attributes(IS_CUBE=True)
 _MEMORIES = {name.encode(): number for number, name in enums.MEMORIES.items()}
 
@@ -37,8 +50,7 @@ class TextIr(FunctionsDump):
         end = len(source.data.rstrip())
         last_line = source.data[max(source.data.rfind(b"\n", 0, end), source.data.rfind(b"\r", 0, end)) + 1 : end]
         if not header or last_line.strip() != b"}":
-            message = CUT_SHORT if end else "the file is empty; rerun the kernel"
-            raise DumpError(Span(self.path, max(end - 1, 0), end), message)
+            raise Truncated(Span(self.path, max(end - 1, 0), end), CUT_SHORT if end else EMPTY)
         self._header, self._end = header, end
         self._operations: list[Operation] = []
         self._tensors: dict[int, Tensor] = {}
@@ -65,7 +77,7 @@ class TextIr(FunctionsDump):
         for match in paced(_LINE.finditer(self.source.data, start, end), "reading operations", 1024):
             line = match[0]
             if line.startswith(b"/*"):
-                if found := _LOCATION.match(line):
+                if not location and (found := _LOCATION.match(line)):
                     location = found
                     self._add_line(match, "location", len(self._operations))
             elif raw := _RAW.match(line):
@@ -178,4 +190,4 @@ class TextIr(FunctionsDump):
 
 def _type_in(text: bytes, start: int, end: int) -> tuple[tuple[int, ...] | None, str | None]:
     match = _TYPE.search(text, start, end)
-    return (tuple(map(int, match[1].split(b" x ")[:-1])), match[2].decode()) if match else (None, None)
+    return (tuple(map(int, match[1].split(b"x")[:-1])), match[2].decode()) if match else (None, None)

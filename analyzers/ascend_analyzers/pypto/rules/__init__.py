@@ -10,7 +10,7 @@ from ascend_analyzers.core.rules import Report, declare
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.graphs.pacing import collector_paused
 from ascend_analyzers.pypto.detect import format_of
-from ascend_analyzers.pypto.model import DumpError
+from ascend_analyzers.pypto.model import DumpError, Truncated
 from ascend_analyzers.pypto.readers import read_dump
 from ascend_analyzers.pypto.readers.base import Dump
 from ascend_analyzers.pypto.rules import edges, references
@@ -18,13 +18,21 @@ from ascend_analyzers.pypto.rules.base import MOST_REPORTS, RULES, Subject
 
 __all__ = ["check_dump", "edges", "references"]
 
-MALFORMED = declare(
-    "pypto-malformed",
+TRUNCATED = declare(
+    "pypto-truncated",
     Severity.ERROR,
-    """A PyPTO dump is truncated, is not valid JSON, or has a row or a value that PyPTO would not write.
+    """A PyPTO dump ends before it is complete.
 
-    The usual cause is a run that was killed, or a copy that did not finish. The other rows of `dyn_topo.txt`, and
-    the functions of `program.json` that are whole, are still checked and measured.
+    The usual cause is a run that was killed, or a copy that did not finish. The rows of `dyn_topo.txt` and the
+    functions of `program.json` that are whole are still checked and measured.
+    """,
+)
+UNREADABLE = declare(
+    "pypto-unreadable",
+    Severity.ERROR,
+    """A PyPTO dump is not valid JSON, or has a row, a line or a value that PyPTO would not write.
+
+    In `dyn_topo.txt` and `.tifwkgr` only that row or line is left out.
     """,
 )
 NULL_TOPOLOGY = declare(
@@ -51,14 +59,18 @@ def check_dump(project: Project, path: str) -> list[Finding]:
     try:
         dump = read_dump(project, path)
     except DumpError as error:
-        rule = {"null": NULL_TOPOLOGY, "lfs-pointer": LFS_POINTER}.get(format_of(project, path) or "", MALFORMED)
+        otherwise = TRUNCATED if isinstance(error, Truncated) else UNREADABLE
+        rule = {"null": NULL_TOPOLOGY, "lfs-pointer": LFS_POINTER}.get(format_of(project, path) or "", otherwise)
         return [rule.finding(Report(error.span, str(error)))]
     subject = Subject(project, dump)
     with collector_paused():
         # A limit is met here, where it is reported as one and not as a failing rule.
         for function in subject.functions:
             _ = function.subgraphs if function.is_root else function.dataflow
-        findings = [MALFORMED.finding(Report(*damage)) for damage in dump.damage[:MOST_REPORTS]]
+        findings = [
+            (TRUNCATED if is_cut else UNREADABLE).finding(Report(span, message))
+            for span, message, is_cut in dump.damage[:MOST_REPORTS]
+        ]
         findings += RULES.run(subject, Span(path, 0, 0))
     return [_at_the_start(dump, finding) for finding in findings] if dump.is_packed else findings
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Container, Iterator, Sequence
 
 from ascend_analyzers.core.findings import Related, Severity
@@ -70,7 +71,7 @@ def subgraph_id(subject: Subject) -> Iterator[Report]:
     for tile_graph in _partitioned(subject):
         count = tile_graph.function.subgraph_count
         for position, operation in enumerate(tile_graph.operations):
-            if not 0 <= operation.subgraphid < count:
+            if count is not None and not 0 <= operation.subgraphid < count:
                 yield Report(
                     subject.span(tile_graph, "operations", position, "subgraphid"),
                     f"operation {operation.opmagic} is in subgraph {operation.subgraphid}, but `{tile_graph.name}` has"
@@ -86,7 +87,7 @@ def subgraph_count(subject: Subject) -> Iterator[Report]:
         return
     for root in (function for function in dump.functions if function.is_root):
         calls, tile_graph = counted(root.call_count, "call"), dump.tile_graph_of_root.get(root.function.funcmagic)
-        if tile_graph and (count := tile_graph.function.subgraph_count) != root.call_count:
+        if tile_graph and (count := tile_graph.function.subgraph_count) is not None and count != root.call_count:
             message = f"`{tile_graph.name}` has {counted(count, 'subgraph')}, but its root has {calls}"
             related = [Related(dump.name_span(root), "the root")]
             yield Report(subject.span(tile_graph, "_total_subgraph_count"), message, related)
@@ -113,7 +114,7 @@ def unknown_enum(subject: Subject) -> Iterator[Report]:
 
 def _enum_columns(
     subject: Subject,
-) -> Iterator[tuple[str, Container[int | str], Sequence[int | str | None], Address, Address]]:
+) -> Iterator[tuple[str, Container[object], Sequence[int | str | None], Address, Address]]:
     """Each with the address of its values: what comes before a value's position, and what after."""
     if isinstance(subject.dump, TaskTable):
         yield "core type", enums.CORE_TYPES, [kind.core_type for kind in subject.dump.kinds], (), ("coreType",)
@@ -154,12 +155,14 @@ def misleading_report(subject: Subject) -> Iterator[Report]:
     one type when a root reuses a leaf of another root. `ascend-lsp stats` gives the right figures.
     """
     project, dump = subject.project, subject.dump
-    if not isinstance(dump, FunctionsDump):
+    # Later passes dump the same root again and again.
+    is_beside_report = re.fullmatch(r"After_\d+_SubgraphToFunction_(.*)_ROOT\.json", run.plain_name(dump.path))
+    if not isinstance(dump, FunctionsDump) or not (dump.is_program or is_beside_report):
         return
     for root in (function for function in dump.functions if function.is_root and not function.is_static):
-        tile_graph = run.tile_graph_of(project, dump, root)
-        name = tile_graph.function.name if tile_graph else os.path.basename(run.pass_stem(dump.path) or "")
-        theirs = execute_report(project, dump.path, name if tile_graph else name.partition("SubgraphToFunction_")[2])
+        tile_graph = dump.tile_graph_of_root.get(root.function.funcmagic)
+        name = tile_graph.name if tile_graph else is_beside_report[1] if is_beside_report else None
+        theirs = execute_report(project, dump.path, name) if name else None
         if not theirs or theirs.values.get("totalSubgraphCount") != root.call_count:
             continue
         ours = root_graph(project, dump, root).report
