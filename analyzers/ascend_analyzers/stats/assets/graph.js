@@ -1,0 +1,116 @@
+// One graph in typed arrays, unpacked from the block that packing.py wrote.
+
+// Okabe and Ito's colours, which stay apart with every common kind of colour blindness.
+const CORE_COLOURS = new Map([
+  ["AIC", "#e69f00"], ["AIV", "#56b4e9"], ["MIX", "#2fb890"], ["AICPU", "#f0e442"], ["GMATOMIC", "#cc79a7"],
+  ["HUB", "#bbbbbb"], ["", "#c5d3e0"],
+]);
+const SPARE_COLOURS = ["#56b4e9", "#e69f00", "#2fb890", "#cc79a7", "#f0e442", "#e8803a"];
+
+async function unpack(header, base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Graph(header, await new Response(stream).arrayBuffer());
+}
+
+function accumulate(values) {
+  for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
+  return values;
+}
+
+function sequence(length) {
+  const numbers = new Int32Array(length);
+  for (let i = 0; i < length; i++) numbers[i] = i;
+  return numbers;
+}
+
+function extent(nodes, values) {
+  let low = Infinity, high = -Infinity;
+  for (let i = 0; i < nodes.length; i++) {
+    const value = values[nodes[i]];
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return [low, high];
+}
+
+class Graph {
+  constructor(header, buffer) {
+    Object.assign(this, header);
+    let offset = 0;
+    const [costs, degrees, targets, levels, cores, groups, paths, lines, critical] = header.lengths.map((length, i) => {
+      const column = new (i ? Int32Array : Float64Array)(buffer, offset, length);
+      offset += column.byteLength;
+      return column;
+    });
+    Object.assign(this, { targets, cores, groups, paths, critical, all: sequence(this.count) });
+    this.costs = costs.length ? costs : null;
+    this.levels = accumulate(levels);
+    this.lines = accumulate(lines);
+    this.starts = new Int32Array(this.count + 1);
+    this.starts.set(accumulate(degrees), 1);
+    this.labels = new TextDecoder("utf-8", { ignoreBOM: true }).decode(new Uint8Array(buffer, offset));
+    this.labelStarts = new Int32Array(this.count + 1);
+    for (let node = 0; node < this.count; node++) {
+      for (let edge = this.starts[node]; edge < this.starts[node + 1]; edge++) targets[edge] += node;
+      this.labelStarts[node + 1] = this.labels.indexOf("\n", this.labelStarts[node]) + 1;
+    }
+    // From 1; 0 for a node that is not on the critical path.
+    this.steps = new Int32Array(this.count);
+    for (let step = 0; step < critical.length; step++) this.steps[critical[step]] = step + 1;
+    const spare = SPARE_COLOURS.filter((colour) => !this.coreNames.some((name) => CORE_COLOURS.get(name) === colour));
+    this.colours = this.coreNames.map((name) => CORE_COLOURS.get(name) ?? spare.shift() ?? CORE_COLOURS.get(""));
+  }
+
+  label(node) { return this.labels.slice(this.labelStarts[node], this.labelStarts[node + 1] - 1); }
+  core(node) { return this.coreNames[this.cores[node]]; }
+  group(node) { return this.groupNames[this.groups[node]]; }
+  cost(amount) { return `${number(amount)} ${this.costUnit}`.trim(); }
+  successors(node) { return this.targets.subarray(this.starts[node], this.starts[node + 1]); }
+  place(node) { return this.paths[node] < 0 ? null : { path: this.pathNames[this.paths[node]], line: this.lines[node] }; }
+
+  predecessors(node) {
+    this.reversed ??= this.reverse();
+    return this.reversed.sources.subarray(this.reversed.starts[node], this.reversed.starts[node + 1]);
+  }
+
+  reverse() {
+    const starts = new Int32Array(this.count + 1), sources = new Int32Array(this.targets.length);
+    for (let edge = 0; edge < this.targets.length; edge++) starts[this.targets[edge] + 1]++;
+    const next = accumulate(starts).slice();
+    for (let node = 0; node < this.count; node++) {
+      for (let edge = this.starts[node]; edge < this.starts[node + 1]; edge++) sources[next[this.targets[edge]]++] = node;
+    }
+    return { starts, sources };
+  }
+
+  // The nearest nodes, along edges in either direction.
+  around(node, most) {
+    const found = new Set([node]);
+    for (const near of found) {
+      for (const other of [...this.predecessors(near).subarray(0, most / 2), ...this.successors(near).subarray(0, most)]) {
+        if (found.size < most) found.add(other);
+      }
+    }
+    return Int32Array.from(found).sort();
+  }
+
+  // Marks the nodes whose name, type or core type contains the text.
+  search(text) {
+    const pattern = new RegExp(text.replace(/[^\w\s]/g, "\\$&"), "gi");
+    const has = (name) => name.search(pattern) >= 0;
+    const groups = this.groupNames.map(has), cores = this.coreNames.map(has);
+    const marks = new Uint8Array(this.count);
+    let nextHit = -1;
+    for (let node = 0; node < this.count; node++) {
+      if (nextHit < this.labelStarts[node]) {
+        pattern.lastIndex = this.labelStarts[node];
+        nextHit = pattern.exec(this.labels)?.index ?? Infinity;
+      }
+      marks[node] = nextHit < this.labelStarts[node + 1] || groups[this.groups[node]] || cores[this.cores[node]];
+    }
+    return marks;
+  }
+}

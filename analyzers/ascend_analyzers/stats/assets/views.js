@@ -1,0 +1,120 @@
+// From any set of nodes to a picture of bounded size: boxes, and the edges between them.
+
+const MOST_NODES = 600;
+const MOST_NODES_UNASKED = 200;
+const MOST_EDGES = 1500;
+const MOST_TYPES = 40;
+const MOST_BANDS = 8;
+const MOST_RANGES = 24;
+
+// The least of 1, 2, 5, 10, 20... that is not below the value.
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => step >= value);
+}
+
+// Each way to collapse gives a node's key, and the title of the box that the nodes of one key share.
+const MODES = {
+  nodes: {
+    name: "Every node",
+    split: (graph) => ({ key: (node) => node, title: (nodes) => graph.label(nodes[0]) }),
+  },
+  type: {
+    name: "Collapse by type",
+    split(graph, members) {
+      const sizes = new Int32Array(graph.groupNames.length);
+      for (let i = 0; i < members.length; i++) sizes[graph.groups[members[i]]]++;
+      const largest = sequence(sizes.length).filter((group) => sizes[group]).sort((a, b) => sizes[b] - sizes[a]);
+      const keys = new Int32Array(sizes.length).fill(MOST_TYPES);
+      largest.subarray(0, MOST_TYPES).forEach((group, rank) => { keys[group] = rank; });
+      const key = (node) => keys[graph.groups[node]];
+      const others = counted(largest.length - MOST_TYPES, "other type");
+      return { key, title: ([node]) => (key(node) === MOST_TYPES ? others : graph.group(node) || "No type") };
+    },
+  },
+  level: {
+    name: "Collapse by level",
+    split(graph, members) {
+      const [low, high] = extent(members, graph.levels), first = Math.max(low, 1);
+      const size = roundUp(Math.max(1, (high - first + 1) / MOST_BANDS));
+      return {
+        key: (node) => (graph.levels[node] ? 1 + Math.floor((graph.levels[node] - first) / size) : 0),
+        title: (nodes) => levelsTitle(...extent(nodes, graph.levels)),
+      };
+    },
+  },
+  range: {
+    name: "Collapse in file order",
+    split(graph, members) {
+      const size = Math.max(100, roundUp(members.length / MOST_RANGES));
+      return {
+        key: (node, index) => Math.floor(index / size),
+        title: (nodes) => `${shortened(graph.label(nodes[0]), 16)} \u2026 ${shortened(graph.label(nodes.at(-1)), 16)}`,
+      };
+    },
+  },
+};
+
+function levelsTitle(low, high) {
+  if (!high) return "On or behind a cycle";
+  return low === high ? `Level ${number(low)}` : `Levels ${number(low)}\u2013${number(high)}`;
+}
+
+// Nodes of different core types never share a box, so that its colour is true.
+function boxesOf(graph, members, mode) {
+  const { key, title } = MODES[mode].split(graph, members);
+  const lists = new Map(), coreCount = graph.coreNames.length;
+  for (let i = 0; i < members.length; i++) {
+    const node = members[i], id = key(node, i) * coreCount + graph.cores[node];
+    (lists.get(id) ?? lists.set(id, []).get(id)).push(node);
+  }
+  return [...lists].sort(([a], [b]) => a - b).map(([, list]) => boxOf(graph, Int32Array.from(list), title));
+}
+
+function boxOf(graph, nodes, title) {
+  const [first] = nodes, collapsed = nodes.length > 1;
+  let cost = 0, critical = false;
+  for (let i = 0; i < nodes.length; i++) {
+    cost += graph.costs ? graph.costs[nodes[i]] : 0;
+    critical ||= graph.steps[nodes[i]] > 0;
+  }
+  const label = collapsed ? title(nodes) : graph.label(first);
+  const what = collapsed ? `${number(nodes.length)} ${graph.core(first) || "nodes"}` : graph.core(first);
+  const type = collapsed || graph.core(first) || label.includes(graph.group(first)) ? "" : graph.group(first);
+  const caption = [what, type, graph.costs && graph.cost(cost)].filter(Boolean).join(" \u00b7 ");
+  return { nodes, collapsed, critical, label, caption, colour: graph.colours[graph.cores[first]], level: graph.levels[first] };
+}
+
+function edgesOf(graph, members, boxes) {
+  const boxAt = new Int32Array(graph.count).fill(-1), size = boxes.length;
+  boxes.forEach(({ nodes }, box) => { for (let i = 0; i < nodes.length; i++) boxAt[nodes[i]] = box; });
+  const counts = new Int32Array(size * size), critical = new Uint8Array(size * size);
+  for (let i = 0; i < members.length; i++) {
+    const node = members[i], step = graph.steps[node];
+    for (let edge = graph.starts[node]; edge < graph.starts[node + 1]; edge++) {
+      const target = graph.targets[edge];
+      if (boxAt[target] < 0 || (boxAt[target] === boxAt[node] && boxes[boxAt[node]].collapsed)) continue;
+      const pair = boxAt[node] * size + boxAt[target];
+      counts[pair]++;
+      if (step && graph.steps[target] === step + 1) critical[pair] = 1;
+    }
+  }
+  const edges = [];
+  counts.forEach((count, pair) => {
+    if (count) edges.push({ from: Math.floor(pair / size), to: pair % size, count, critical: critical[pair] === 1 });
+  });
+  return edges.sort((a, b) => b.critical - a.critical || b.count - a.count);
+}
+
+// Without a mode, the first that tells the nodes apart, so that drilling always ends at single nodes.
+async function pictureOf(graph, members, asked) {
+  const modes = asked ? [asked] : members.length <= MOST_NODES_UNASKED ? ["nodes"] : ["level", "type", "range"];
+  for (const mode of modes) {
+    await breathe();
+    const boxes = boxesOf(graph, members, mode);
+    if (boxes.length === 1 && mode !== modes.at(-1)) continue;
+    await breathe();
+    const edges = edgesOf(graph, members, boxes);
+    return { mode, boxes, edges: edges.slice(0, MOST_EDGES), edgesLeftOut: Math.max(0, edges.length - MOST_EDGES) };
+  }
+}

@@ -1,0 +1,63 @@
+"""A graph's nodes as one compressed block for the HTML report. `assets/graph.js` reads it back."""
+
+from __future__ import annotations
+
+import base64
+import sys
+import zlib
+from array import array
+from collections import defaultdict
+from itertools import count
+from typing import NamedTuple
+
+from ascend_analyzers.core.progress import checkpoint
+from ascend_analyzers.graphs.model import Nodes
+
+_NODES_PER_CHECKPOINT = 20_000
+
+
+class Packed(NamedTuple):
+    # The lengths of the columns, and the names that their numbers stand for.
+    header: dict[str, object]
+    base64: str
+
+
+def pack(nodes: Nodes) -> Packed:
+    """Targets, levels and lines are stored as differences, which repeat, and so compress to almost nothing."""
+    core_ids, group_ids, path_ids = (defaultdict[str, int](count().__next__) for _ in range(3))
+    degrees, targets, levels, cores, groups, paths, lines = (array("i") for _ in range(7))
+    labels = bytearray()
+    last_level = last_line = 0
+    for node in range(nodes.count):
+        if node % _NODES_PER_CHECKPOINT == 0:
+            checkpoint("drawing the graph")
+        successors, place, level = nodes.successors(node), nodes.place(node), nodes.levels[node]
+        line = place.line if place else last_line
+        degrees.append(len(successors))
+        targets.extend([successor - node for successor in successors])
+        levels.append(level - last_level)
+        cores.append(core_ids[nodes.core_type(node)])
+        groups.append(group_ids[nodes.group(node)])
+        paths.append(path_ids[place.path] if place else -1)
+        lines.append(line - last_line)
+        labels += nodes.label(node).replace("\n", " ").encode(errors="replace") + b"\n"
+        last_level, last_line = level, line
+    costs, critical = array("d", () if nodes.costs is None else nodes.costs), array("i", nodes.critical_path)
+    # The widest numbers come first, so that every column is aligned.
+    columns = (costs, degrees, targets, levels, cores, groups, paths, lines, critical)
+    compressor, block = zlib.compressobj(), bytearray()
+    for column in columns:
+        checkpoint("drawing the graph")
+        if sys.byteorder == "big":
+            column.byteswap()
+        block += compressor.compress(column)
+    block += compressor.compress(labels) + compressor.flush()
+    header = {
+        "count": nodes.count,
+        "lengths": list(map(len, columns)),
+        "coreNames": list(core_ids),
+        "groupNames": list(group_ids),
+        "pathNames": list(path_ids),
+        "costUnit": nodes.cost_unit,
+    }
+    return Packed(header, base64.b64encode(block).decode())
