@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.graphs.model import Nodes
+from ascend_analyzers.stats.colours import colours_of
 
 _NODES_PER_CHECKPOINT = 20_000
 
@@ -56,6 +57,7 @@ def pack(nodes: Nodes) -> Packed:
         "count": nodes.count,
         "lengths": list(map(len, columns)),
         "coreNames": list(core_ids),
+        "colours": colours_of(list(core_ids)),
         "groupNames": list(group_ids),
         "pathNames": list(path_ids),
         "costUnit": nodes.cost_unit,

@@ -1,12 +1,5 @@
 // One graph in typed arrays, unpacked from the block that packing.py wrote.
 
-// Okabe and Ito's colours, which stay apart with every common kind of colour blindness.
-const CORE_COLOURS = new Map([
-  ["AIC", "#e69f00"], ["AIV", "#56b4e9"], ["MIX", "#2fb890"], ["AICPU", "#f0e442"], ["GMATOMIC", "#cc79a7"],
-  ["HUB", "#bbbbbb"], ["", "#c5d3e0"],
-]);
-const SPARE_COLOURS = ["#56b4e9", "#e69f00", "#2fb890", "#cc79a7", "#f0e442", "#e8803a"];
-
 async function unpack(header, base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
@@ -60,8 +53,6 @@ class Graph {
     // From 1; 0 for a node that is not on the critical path.
     this.steps = new Int32Array(this.count);
     for (let step = 0; step < critical.length; step++) this.steps[critical[step]] = step + 1;
-    const spare = SPARE_COLOURS.filter((colour) => !this.coreNames.some((name) => CORE_COLOURS.get(name) === colour));
-    this.colours = this.coreNames.map((name) => CORE_COLOURS.get(name) ?? spare.shift() ?? CORE_COLOURS.get(""));
   }
 
   label(node) { return this.labels.slice(this.labelStarts[node], this.labelStarts[node + 1] - 1); }
