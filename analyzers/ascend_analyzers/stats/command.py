@@ -2,10 +2,63 @@
 
 from __future__ import annotations
 
-from ascend_analyzers.core.commands import Invocation, Outcome
+import os
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from ascend_analyzers.core.commands import CommandError, Invocation, Outcome
 from ascend_analyzers.core.project import Project
-from ascend_analyzers.stats.gather import exported, gather
+from ascend_analyzers.stats.compare import compare
+from ascend_analyzers.stats.export import exported
+from ascend_analyzers.stats.gather import Gathered, NoGraph, gather, select
+from ascend_analyzers.stats.html import html_report
+from ascend_analyzers.stats.markdown import markdown_report
+from ascend_analyzers.stats.sheets import sheets_of, unpaired
 
 
 def show_stats(project: Project, invocation: Invocation) -> Outcome:
-    return Outcome(data={"graphs": [exported(graph, str) for graph in gather(project, invocation.path).graphs]})
+    path, baseline, name = invocation.path, invocation.text("compare"), invocation.text("graph")
+    sides = [(path, invocation.offset), *([(_path_of(baseline), None)] if baseline else [])]
+    home = _common_folder(project, [side for side, _ in sides])
+
+    def show_path(path: str) -> str:
+        return os.path.relpath(path, home).replace(os.sep, "/") if home and path.startswith(home) else path
+
+    found = [_gathered(project, *side) for side in sides]
+    try:
+        graphs = select(found[0].graphs, [name] if name else [], [])
+        comparison = compare(found[1].graphs, graphs) if baseline else None
+    except NoGraph as error:
+        raise CommandError(str(error)) from error
+    remarks = [f"{show_path(file)} is left out: {reason}" for each in found for file, reason in each.problems]
+    remarks += unpaired(comparison, show_path) if comparison else ()
+    sheets = sheets_of(graphs, comparison)
+    data = exported(graphs, comparison, str)
+    if invocation.arguments.get("html") is True:
+        data["html"] = html_report(sheets, remarks, show_path)
+    return Outcome(markdown=markdown_report(sheets, remarks, show_path, links=True), data=data)
+
+
+def _gathered(project: Project, path: str, offset: int | None) -> Gathered:
+    found = gather(project, path, offset)
+    if not found.graphs:
+        file, reason = found.problems[0]
+        raise CommandError(f"{os.path.basename(file)}: {reason}")
+    return found
+
+
+def _common_folder(project: Project, paths: list[str]) -> str:
+    """Empty for paths on different drives, and for a buffer that was never saved."""
+    try:
+        return os.path.commonpath([path if project.files.is_folder(path) else os.path.dirname(path) for path in paths])
+    except ValueError:
+        return ""
+
+
+def _path_of(uri: str) -> str:
+    if not uri.startswith("file:"):
+        return uri
+    parts = urlsplit(uri)
+    host = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
+    # VS Code escapes the colon after a drive letter, which hides the drive from `url2pathname`.
+    return os.path.normpath(url2pathname(host + parts.path.replace("%3A", ":").replace("%3a", ":")))

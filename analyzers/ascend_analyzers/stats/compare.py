@@ -10,18 +10,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ascend_analyzers.graphs.model import MeasuredGraph
-from ascend_analyzers.stats.figures import numbers_of
+from ascend_analyzers.stats.figures import numbers_of, unit_of
+from ascend_analyzers.stats.gather import NoGraph
 
 
 class Change(NamedTuple):
     # None where that side has no such figure.
     before: float | None
     after: float | None
+    # False if one side counts cycles and the other microseconds.
+    same_unit: bool = True
 
     @property
     def amount(self) -> float | None:
+        if self.before is None or self.after is None or not self.same_unit:
+            return None
         # Rounding hides the noise of subtracting floats.
-        return None if self.before is None or self.after is None else round(self.after - self.before, 9)
+        return round(self.after - self.before, 9)
 
     @property
     def percent(self) -> float | None:
@@ -34,7 +39,10 @@ class Pair(NamedTuple):
 
     def changes(self) -> dict[str, Change]:
         before, after = numbers_of(self.before.report), numbers_of(self.after.report)
-        return {key: Change(before.get(key), after.get(key)) for key in after | before}
+        return {
+            key: Change(before.get(key), after.get(key), len({unit_of(key, graph.report) for graph in self}) == 1)
+            for key in after | before
+        }
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ _LIKENESSES: tuple[tuple[Callable[[MeasuredGraph], Hashable], bool], ...] = (
 
 
 def compare(before: Sequence[MeasuredGraph], after: Sequence[MeasuredGraph]) -> Comparison:
+    """Raises `NoGraph` if nothing can be paired."""
     # From an index of `after` to one of `before`.
     partners: dict[int, int] = {}
     for likeness, in_order in _LIKENESSES:
@@ -73,6 +82,8 @@ def compare(before: Sequence[MeasuredGraph], after: Sequence[MeasuredGraph]) -> 
         for key, news in _grouped(after, only, set()).items():
             if len(news) == len(olds[key]) == 1 and olds[key][0] not in partners.values():
                 partners.setdefault(news[0], olds[key][0])
+    if not partners:
+        raise NoGraph("no graph of one side has a counterpart on the other; name two files, or pick one graph of each")
     paired = set(partners.values())
     return Comparison(
         [Pair(before[old], after[new]) for new, old in sorted(partners.items())],

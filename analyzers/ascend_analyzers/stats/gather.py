@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
-from ascend_analyzers.ascir.detect import may_be_dump
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
+from ascend_analyzers.core.names import joined
 from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.core.project import Project, walk
 from ascend_analyzers.graphs.model import MeasuredGraph
 from ascend_analyzers.pypto.measure import DumpError, graphs_in_file, graphs_in_folder
+
+_MOST_NAMES = 8
+
+
+class NoGraph(Exception):
+    """None of the graphs is the one that was asked for; the message says which there are."""
 
 
 @dataclass
@@ -20,34 +27,81 @@ class Gathered:
     # Paths that could not be measured, and why.
     problems: list[tuple[str, str]] = field(default_factory=list)
 
-    def take(self, read: Callable[[Project, str], Sequence[MeasuredGraph]], project: Project, path: str) -> None:
+    def take(self, path: str, read: Callable[[], Sequence[MeasuredGraph]]) -> bool:
+        """Returns whether the path was recognised."""
         try:
-            self.graphs += read(project, path)
+            graphs = read()
         except (DumpError, Unreadable, LimitExceeded) as error:
             self.problems.append((path, str(error)))
+            return True
+        self.graphs += graphs
+        return bool(graphs)
 
 
-def gather(project: Project, path: str) -> Gathered:
+def gather(project: Project, path: str, offset: int | None = None) -> Gathered:
+    """There is always a graph or a problem. An offset picks one graph of an AscIR dump."""
     found = Gathered()
     if project.files.is_folder(path):
-        found.take(graphs_in_folder, project, path)
-        for file in filter(may_be_dump, walk(project.files, path)):
-            checkpoint("looking for AscIR dumps")
-            found.take(_ascir_graphs, project, file)
-    else:
-        found.take(graphs_in_file, project, path)
+        _gather_folder(project, path, found)
+    elif not project.files.is_file(path):
+        found.problems.append((path, "not a regular file" if project.files.exists(path) else "no such file or folder"))
+    elif not found.take(path, lambda: graphs_in_file(project, path)):
+        _gather_ascir(project, path, found, offset)
+    if not found.graphs and not found.problems:
+        found.problems.append((path, _why_unrecognised(project, path)))
     return found
 
 
-def _ascir_graphs(project: Project, path: str) -> Sequence[MeasuredGraph]:
-    return ()
+def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
+    from ascend_analyzers.ascir.detect import may_be_dump
+
+    found.graphs += graphs_in_folder(project, folder, lambda error: found.problems.append((error.path, str(error))))
+    for path in filter(may_be_dump, walk(project.files, folder)):
+        checkpoint("looking for AscIR dumps")
+        _gather_ascir(project, path, found)
 
 
-def exported(graph: MeasuredGraph, show_path: Callable[[str], str]) -> dict[str, object]:
-    return {
-        "path": show_path(graph.path),
-        "name": graph.name,
-        "kind": graph.kind,
-        "report": graph.report,
-        "notes": list(graph.notes),
-    }
+def _gather_ascir(project: Project, path: str, found: Gathered, offset: int | None = None) -> None:
+    from ascend_analyzers.ascir.detect import format_of
+
+    def read() -> Sequence[MeasuredGraph]:
+        if format_of(project, path) is None:
+            return ()
+        from ascend_analyzers.stats.ascir import ascir_graphs
+
+        return ascir_graphs(project, path, offset)
+
+    found.take(path, read)
+
+
+def _why_unrecognised(project: Project, path: str) -> str:
+    from ascend_analyzers.ascir.detect import text_twin
+
+    if project.files.is_folder(path):
+        return "no PyPTO or AscIR graph dump is in this folder"
+    if twin := text_twin(project, path):
+        return f"this kind of dump is not read; use {twin}"
+    stamp = project.files.stamp(path)
+    return "not a PyPTO or AscIR graph dump" if stamp and stamp.size else "the file is empty"
+
+
+def select(graphs: Sequence[MeasuredGraph], names: Sequence[str], kinds: Sequence[str]) -> list[MeasuredGraph]:
+    """Raises `NoGraph` for a name or a kind that picks nothing, so that a slip never narrows a CI check unseen."""
+    for kind in kinds:
+        if all(graph.kind != kind for graph in graphs):
+            raise NoGraph(f"no graph is of the kind `{kind}`; there are {_some([graph.kind for graph in graphs])}")
+    graphs = [graph for graph in graphs if not kinds or graph.kind in kinds]
+    known = [graph.name for graph in graphs]
+    chosen: set[str] = set()
+    for name in names:
+        matches = [name] if name in known else [each for each in known if name in each or fnmatchcase(each, name)]
+        if not matches:
+            raise NoGraph(f"no graph is named like `{name}`; there are {_some(known)}")
+        chosen.update(matches)
+    return [graph for graph in graphs if not names or graph.name in chosen]
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    shown = [f"`{name}`" for name in names[:_MOST_NAMES]]
+    return joined(shown + [f"{len(names) - len(shown)} more"] * (len(names) > len(shown)))

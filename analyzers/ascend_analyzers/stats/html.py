@@ -6,18 +6,18 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
 from ascend_analyzers.stats.packing import pack
-from ascend_analyzers.stats.sheets import Sheet
+from ascend_analyzers.stats.sheets import Sheet, ShowPath
 
 _SCRIPTS = ("elements", "graph", "views", "layout", "canvas", "charts", "panels", "page")
 _LAYOUT_LIBRARY = "dagre-3.1.5.min.js"
 
 
-def html_report(sheets: Sequence[Sheet], show_path: Callable[[str], str]) -> str:
+def html_report(sheets: Sequence[Sheet], remarks: Sequence[str], show_path: ShowPath) -> str:
     """The page is ASCII, so no encoding that it is saved or sent in can break its hashes."""
     style = _asset("page.css")
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
@@ -27,17 +27,17 @@ def html_report(sheets: Sequence[Sheet], show_path: Callable[[str], str]) -> str
         "base-uri 'none'; form-action 'none'"
     )
     title = html.escape(f"{sheets[0].graph.name}: graph statistics").encode("ascii", "xmlcharrefreplace").decode()
-    graphs = json.dumps([_entry(sheet, show_path) for sheet in sheets]).replace("<", r"\u003c")
+    graphs = json.dumps([_entry(sheet, remarks, show_path) for sheet in sheets]).replace("<", r"\u003c")
     page = Template(_asset("page.html"))
     return page.substitute(policy=policy, title=title, style=style, graphs=graphs, layout=layout, script=script)
 
 
-def _entry(sheet: Sheet, show_path: Callable[[str], str]) -> dict[str, object]:
+def _entry(sheet: Sheet, remarks: Sequence[str], show_path: ShowPath) -> dict[str, object]:
     packed = pack(sheet.graph.nodes())
     return {
         "name": sheet.title,
-        "origin": sheet.origin(show_path),
-        "notes": sheet.notes,
+        "origin": "; ".join(sheet.origins(show_path)),
+        "notes": [*sheet.notes, *remarks],
         "columns": sheet.columns,
         "sections": [{"title": title, "rows": [row._asdict() for row in rows]} for title, rows in sheet.sections],
         "header": packed.header,

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ascend_analyzers.core.names import did_you_mean, nearest, quoted
+from ascend_analyzers.core.names import did_you_mean, nearest
 from ascend_analyzers.graphs.model import MeasuredGraph
 from ascend_analyzers.stats.compare import Change, Comparison
-from ascend_analyzers.stats.figures import NUMERIC_KEYS, change_text, number, numbers_of
+from ascend_analyzers.stats.figures import FIGURES, change_text, figure_of, number, numbers_of
 
 Rule = Literal["max", "min", "max-growth", "max-drop"]
 RULES: tuple[Rule, ...] = ("max", "min", "max-growth", "max-drop")
@@ -60,56 +60,81 @@ class Verdict:
 
 
 def judge(thresholds: Sequence[Threshold], graphs: Sequence[MeasuredGraph], comparison: Comparison | None) -> Verdict:
+    """Raises `ThresholdError` for a key that does not exist."""
     verdict = Verdict()
     numbers = [numbers_of(graph.report) for graph in graphs]
-    before = {id(pair.after): numbers_of(pair.before.report) for pair in comparison.pairs} if comparison else {}
+    changes = {id(pair.after): pair.changes() for pair in comparison.pairs} if comparison else {}
     present = list(dict.fromkeys(key for figures in numbers for key in figures))
-    for given in thresholds:
-        threshold = given._replace(key=_full_key(given, present))
+    for threshold in thresholds:
+        key = threshold.key
+        if key not in present and key not in FIGURES:
+            hint = did_you_mean(_similar(key, present) or _similar(key, list(FIGURES)) or _closest(key, present))
+            raise ThresholdError(f"{threshold}: there is no numeric figure `{key}`{hint}")
         measured, unmeasured = set(), []
         for graph, figures in zip(graphs, numbers, strict=True):
-            change = Change(before.get(id(graph), {}).get(threshold.key), figures.get(threshold.key))
-            if change.after is None or (threshold.on_change and change.before is None):
+            if threshold.on_change:
+                change = changes.get(id(graph), {}).get(key, Change(None, None))
+                is_measured = change.amount is not None
+                breach = _change_breach(threshold, graph, change)
+            else:
+                low, high = (
+                    figures.get(key, figures.get(f"{key}AtLeast")),
+                    figures.get(key, figures.get(f"{key}AtMost")),
+                )
+                is_measured, breach = low is not None, None
+                if low is not None and high is not None:
+                    breach = _value_breach(threshold, graph, low, high, verdict)
+            verdict.breaches += [breach] if breach else []
+            if is_measured:
+                measured.add(graph.kind)
+            else:
                 unmeasured.append(graph)
-                continue
-            measured.add(graph.kind)
-            if message := _breach(threshold, change):
-                verdict.breaches.append(Breach(threshold, graph, change.after, message))
         verdict.skipped += [(threshold, graph) for graph in unmeasured if graph.kind in measured]
         if not measured:
-            verdict.undecided.append(_why_unmeasured(threshold, present))
+            verdict.undecided.append(f"{threshold} cannot be checked: {_why_unmeasured(key, present)}")
     return verdict
 
 
-def _full_key(threshold: Threshold, present: Sequence[str]) -> str:
-    if threshold.key in present or threshold.key in NUMERIC_KEYS:
-        return threshold.key
-    suggestions = nearest(threshold.key, [*present, *NUMERIC_KEYS], always=True)
-    raise ThresholdError(f"{threshold}: there is no numeric figure `{threshold.key}`{did_you_mean(suggestions)}")
+def _similar(key: str, keys: Sequence[str]) -> list[str]:
+    return nearest(key, keys) or [other for other in keys if key.lower() in other.lower()][:3]
 
 
-def _why_unmeasured(threshold: Threshold, present: Sequence[str]) -> str:
-    if threshold.key in present:
-        return f"{threshold} cannot be checked: no graph has `{threshold.key}` both before and after"
-    near = nearest(threshold.key, present, always=True)
-    hint = f"; the nearest that they have is {quoted(near, 'or')}" if near else ""
-    return f"{threshold} cannot be checked: none of these graphs has `{threshold.key}`{hint}"
+def _closest(key: str, present: Sequence[str]) -> list[str]:
+    return nearest(key, [*present, *FIGURES], always=True)
 
 
-def _breach(threshold: Threshold, change: Change) -> str | None:
-    assert change.after is not None
-    key, limit, value = threshold.key, threshold.limit, change.after
-    if threshold.rule == "max":
-        return f"{key} is {number(value)}, above the limit of {number(limit)}" if value > limit else None
-    if threshold.rule == "min":
-        return f"{key} is {number(value)}, below the limit of {number(limit)}" if value < limit else None
-    assert change.before is not None and change.amount is not None
+def _why_unmeasured(key: str, present: Sequence[str]) -> str:
+    if key in present:
+        return f"no graph has `{key}` both before and after, in one unit"
+    # PyPTO has one name for the depth of subgraphs and another for that of operations.
+    alike = [other for other in present if figure_of(other).label == figure_of(key).label]
+    return f"none of these graphs has `{key}`{did_you_mean(alike)}"
+
+
+def _value_breach(
+    threshold: Threshold, graph: MeasuredGraph, low: float, high: float, verdict: Verdict
+) -> Breach | None:
+    """The figure lies between `low` and `high`, which differ only where it is too costly to compute exactly."""
+    limit, is_max = threshold.limit, threshold.rule == "max"
+    value = number(low) if low == high else f"between {number(low)} and {number(high)}"
+    if low > limit if is_max else high < limit:
+        message = f"{threshold.key} is {value}, {'above' if is_max else 'below'} the limit of {number(limit)}"
+        return Breach(threshold, graph, low if is_max else high, message)
+    if high > limit if is_max else low < limit:
+        verdict.undecided.append(f"{threshold} cannot be checked: in {graph.name} it is only known to be {value}")
+    return None
+
+
+def _change_breach(threshold: Threshold, graph: MeasuredGraph, change: Change) -> Breach | None:
+    if change.before is None or change.after is None or change.amount is None:
+        return None
     sign, verb = (1, "grew") if threshold.rule == "max-growth" else (-1, "fell")
     # Any growth from zero is more than every percentage.
-    allowed = round(abs(change.before) * limit / 100, 9) if threshold.is_percent else limit
+    allowed = round(abs(change.before) * threshold.limit / 100, 9) if threshold.is_percent else threshold.limit
     if sign * change.amount <= allowed:
         return None
-    return (
-        f"{key} {verb} from {number(change.before)} to {number(value)}: {change_text(change.amount, change.percent)}, "
-        f"past the limit of {number(limit)}{'%' * threshold.is_percent}"
+    message = (
+        f"{threshold.key} {verb} from {number(change.before)} to {number(change.after)}, by "
+        f"{change_text(change.amount, change.percent)}; the limit is {number(threshold.limit)}"
     )
+    return Breach(threshold, graph, change.after, message + "%" * threshold.is_percent)

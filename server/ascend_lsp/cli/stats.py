@@ -1,21 +1,153 @@
-"""`ascend-lsp stats`."""
+"""`ascend-lsp stats`. It loads no operator analyzer, and each format only if it is asked for."""
 
 from __future__ import annotations
 
 import argparse
+import gc
 import os
+import sys
+from collections.abc import Sequence
 
-from ascend_analyzers.analysis import Analysis
-from ascend_analyzers.stats.gather import exported, gather
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.core.workspace import Workspace
+from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.stats.compare import Comparison, compare
+from ascend_analyzers.stats.export import exported, identity
+from ascend_analyzers.stats.gather import Gathered, NoGraph, gather, select
+from ascend_analyzers.stats.thresholds import RULES, Breach, Threshold, ThresholdError, Verdict, judge
 from ascend_lsp.cli.options import overrides_from
-from ascend_lsp.cli.terminal import ExitCode, complain, display_path, print_json
+from ascend_lsp.cli.output import printing_to
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path, harmless, print_json
+
+_SUFFIXES = {".md": "markdown", ".json": "json", ".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html"}
 
 
 def run(arguments: argparse.Namespace) -> int:
-    analysis = Analysis(overrides_from(arguments))
-    found = [gather(analysis.project(path), path) for path in map(os.path.abspath, arguments.paths)]
-    problems = [problem for each in found for problem in each.problems]
+    # A graph is millions of objects that all live until the end, so looking for garbage among them is wasted.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _run(arguments)
+    except (NoGraph, ThresholdError) as error:
+        raise CannotRun(str(error)) from error
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    format_ = arguments.format or _SUFFIXES.get(os.path.splitext(arguments.output or "")[1].lower(), "text")
+    thresholds = [Threshold.parse(rule, text) for rule in RULES for text in getattr(arguments, rule.replace("-", "_"))]
+    _check_flags(arguments, format_, thresholds)
+    workspace = Workspace(overrides_from(arguments))
+    groups = [[path] for path in arguments.paths] if arguments.compare else [arguments.paths]
+    sides = [_gather_all(workspace, paths) for paths in groups]
+    problems = dict.fromkeys(problem for side in sides for problem in side.problems)
     for path, reason in problems:
         complain("error", f"{display_path(path)}: {reason}")
-    print_json({"graphs": [exported(graph, display_path) for each in found for graph in each.graphs]})
-    return ExitCode.COULD_NOT_RUN if problems else ExitCode.PASSED
+    if not all(side.graphs for side in sides):
+        return ExitCode.COULD_NOT_RUN
+    if arguments.output:
+        _refuse_overwriting(workspace, arguments.output)
+
+    *before, graphs = (select(side.graphs, arguments.graph, arguments.kind) for side in sides)
+    comparison = compare(before[0], graphs) if before else None
+    verdict = judge(thresholds, graphs, comparison)
+    with printing_to(arguments.output, as_utf8=format_ != "text"):
+        _print(format_, graphs, comparison, verdict if thresholds else None)
+    if thresholds:
+        _report(verdict, len(thresholds))
+    if problems or verdict.undecided:
+        return ExitCode.COULD_NOT_RUN
+    return ExitCode.FINDINGS if verdict.breaches else ExitCode.PASSED
+
+
+def _check_flags(arguments: argparse.Namespace, format_: str, thresholds: Sequence[Threshold]) -> None:
+    if arguments.compare and len(arguments.paths) != 2:
+        raise CannotRun(f"--compare takes two paths, before and after, not {len(arguments.paths)}")
+    if arguments.compare and format_ == "dot":
+        raise CannotRun("DOT cannot show a comparison; use another --format")
+    if not arguments.compare and (lone := next((each for each in thresholds if each.on_change), None)):
+        raise CannotRun(f"{lone} needs --compare")
+    if "" in arguments.paths:
+        raise CannotRun("a path is empty")
+
+
+def _gather_all(workspace: Workspace, paths: Sequence[str]) -> Gathered:
+    found, seen = Gathered(), set[str]()
+    for path in map(os.path.abspath, paths):
+        more = gather(workspace.project(os.path.join(path, "") if os.path.isdir(path) else path), path)
+        found.graphs += [graph for graph in more.graphs if graph.path not in seen]
+        found.problems += more.problems
+        seen.update(graph.path for graph in more.graphs)
+    return found
+
+
+def _refuse_overwriting(workspace: Workspace, output: str) -> None:
+    """`stats -o a.json b.json` is an easy slip, and a dump may have taken hours to make."""
+    from ascend_analyzers.ascir import detect as ascir
+    from ascend_analyzers.pypto import detect as pypto
+
+    path = os.path.abspath(output)
+    project = workspace.project(path)
+    if project.files.is_file(path) and (pypto.format_of(project, path) or ascir.format_of(project, path)):
+        raise CannotRun(f"--output {output} would overwrite a dump")
+
+
+def _print(
+    format_: str, graphs: Sequence[MeasuredGraph], comparison: Comparison | None, verdict: Verdict | None
+) -> None:
+    if format_ == "json":
+        document = exported(graphs, comparison, display_path)
+        print_json(document | {"breaches": list(map(_exported_breach, verdict.breaches))} if verdict else document)
+        return
+    if format_ == "dot":
+        from ascend_analyzers.stats.dot import dot_lines
+
+        for graph in graphs:
+            sys.stdout.writelines(f"{line}\n" for line in dot_lines(graph))
+            for note in graph.notes:
+                complain("warning", f"{_named(graph)}: {note}")
+        return
+    from ascend_analyzers.stats.sheets import sheets_of, unpaired
+
+    sheets = sheets_of(graphs, comparison)
+    remarks = list(unpaired(comparison, display_path)) if comparison else []
+    # A document is read away from the log, so it says itself why the job failed.
+    failures = [f"Threshold broken in {_breach_text(breach)}" for breach in verdict.breaches] if verdict else []
+    if format_ == "html":
+        from ascend_analyzers.stats.html import html_report
+
+        print(html_report(sheets, failures + remarks, display_path), end="")
+    elif format_ == "markdown":
+        from ascend_analyzers.stats.markdown import markdown_report
+
+        lines = markdown_report(sheets, failures + remarks, display_path, links=False).split("\n")
+        print("\n".join(map(harmless, lines)), end="")
+    else:
+        from ascend_lsp.cli.stats_text import text_lines
+
+        print("\n".join(text_lines(sheets, remarks)))
+
+
+def _named(graph: MeasuredGraph) -> str:
+    return f"{display_path(graph.path)}, {graph.name}"
+
+
+def _breach_text(breach: Breach) -> str:
+    return f"{_named(breach.graph)}: {breach.message}"
+
+
+def _exported_breach(breach: Breach) -> dict[str, object]:
+    rule, key, limit, is_percent = breach.threshold
+    found = {"rule": rule, "key": key, "limit": limit, "is_percent": is_percent, "value": breach.value}
+    return identity(breach.graph, display_path) | found | {"message": breach.message}
+
+
+def _report(verdict: Verdict, count: int) -> None:
+    for threshold, graph in verdict.skipped:
+        complain("warning", f"{_named(graph)}: {threshold} is not checked, since the figure is undefined there")
+    for message in (*map(_breach_text, verdict.breaches), *verdict.undecided):
+        complain("error", message)
+    if not verdict.breaches and not verdict.undecided:
+        print(f"{counted(count, 'threshold')} met.", file=sys.stderr)

@@ -2,16 +2,21 @@
 
 const MOST_LINKS = 8;
 
-function showFigures({ name, origin, notes, sections }) {
+function showFigures({ name, origin, notes, columns, sections }) {
   byId("name").textContent = name;
   byId("origin").textContent = byId("origin").title = origin;
   byId("notes").replaceChildren(...notes.map((note) => element("p", {}, note)));
-  const rowsOf = ({ label, values, detail }) => [
-    element("tr", {}, element("th", {}, label), ...values.map((value) => element("td", {}, value))),
-    ...(detail ? [element("tr", {}, element("td", { class: "detail", colspan: values.length + 1 }, detail))] : []),
+  const compared = columns.length > 1, cells = (texts) => texts.map((text) => element("td", {}, text));
+  const rowsOf = ({ label, values, unit, detail }) => [
+    compared
+      ? element("tr", {}, element("th", {}, unit ? `${label} (${unit})` : label), ...cells(values))
+      : element("tr", {}, element("th", {}, label), ...cells([`${values[0]} ${unit}`.trim()])),
+    ...(detail ? [element("tr", {}, element("td", { class: "detail", colspan: 2 }, detail.replaceAll("->", "\u2192")))] : []),
   ];
+  const heading = (title) => element("tr", { class: "heading" }, element("th", {}, title), ...cells(compared ? columns : [""]));
+  document.documentElement.classList.toggle("compared", compared);
   byId("figures").replaceChildren(
-    ...sections.flatMap(({ title, rows }) => [element("h2", {}, title), element("table", {}, ...rows.flatMap(rowsOf))]),
+    element("table", {}, ...sections.flatMap(({ title, rows }) => [heading(title), ...rows.flatMap(rowsOf)])),
   );
 }
 

@@ -6,8 +6,27 @@ import argparse
 
 from ascend_lsp.cli.options import add_settings_options
 
+_FORMATS = ("text", "markdown", "json", "dot", "html")
+_KINDS = ("execute", "tasks", "tile", "tensor", "block", "swimlane", "ascir")
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="dumps, or output folders")
-    parser.add_argument("--format", choices=("json",), default="json")
+    parser.add_argument("--format", choices=_FORMATS, help="default: what the suffix of --output says, or else text")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to this file, in place of stdout")
+    parser.add_argument(
+        "--graph", action="append", default=[], metavar="NAME", help="only graphs with this name, part of one, or glob"
+    )
+    parser.add_argument("--kind", action="append", default=[], choices=_KINDS, help="only graphs of this kind")
+    parser.add_argument("--compare", action="store_true", help="compare two PATHs: first before, then after")
+    limits = parser.add_argument_group(
+        "thresholds", "Exit 1 if a graph breaks one. KEY is a numeric key of the JSON report. Each can be repeated."
+    )
+    for flag, metavar, summary in (
+        ("--max", "KEY=N", "the most that a figure may be"),
+        ("--min", "KEY=N", "the least that a figure may be"),
+        ("--max-growth", "KEY=N[%]", "with --compare: the most that a figure may grow"),
+        ("--max-drop", "KEY=N[%]", "with --compare: the most that a figure may fall"),
+    ):
+        limits.add_argument(flag, action="append", default=[], metavar=metavar, help=summary)
     add_settings_options(parser)

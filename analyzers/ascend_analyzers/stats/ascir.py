@@ -1,0 +1,76 @@
+"""AscIR graphs, measured by the code that measures PyPTO's."""
+
+from __future__ import annotations
+
+from ascend_analyzers.ascir.detect import read_source
+from ascend_analyzers.ascir.model import Dump, Graph, Node
+from ascend_analyzers.ascir.readers import read_dump
+from ascend_analyzers.ascir.registry import ops
+from ascend_analyzers.core.files import Unreadable
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.core.project import Project
+from ascend_analyzers.graphs.measure import extreme, measure_graph
+from ascend_analyzers.graphs.model import MeasuredGraph, Nodes, Place
+
+_UNITS = {"AIV_MTE2": "MTE2", "AIV_MTE3": "MTE3", "AIV_VEC": "Vector", "AIC_MAC": "Cube"}
+
+
+def ascir_graphs(project: Project, path: str, offset: int | None = None) -> list[MeasuredGraph]:
+    """The graph at the offset, or else every graph of the file. Raises `Unreadable` if damage leaves none."""
+    dump = read_dump(project, path)
+    if not dump.graphs and (fault := dump.truncation or next(iter(dump.unreadable), None)):
+        raise Unreadable(fault.message)
+    here = [graph for graph in dump.graphs if offset is not None and graph.span.touches(path, offset)]
+    return [_measured(project, path, dump, graph) for graph in here or dump.graphs]
+
+
+def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> MeasuredGraph:
+    numbers = {node: number for number, node in enumerate(graph.nodes)}
+    successors: list[list[int]] = [[] for _ in graph.nodes]
+    for node, number in numbers.items():
+        for slot in node.inputs:
+            if slot.producer in numbers:
+                successors[numbers[slot.producer]].append(number)
+    names = [node.name.text for node in graph.nodes]
+    measures = measure_graph(successors, ids=names, exact_nodes=project.settings.limits.exact_nodes)
+    readers = [len({node for node, _ in graph.consumers[tensor]}) for tensor in graph.tensors]
+    labels = [tensor.label for tensor in graph.tensors]
+    report = {
+        "totalOpCount": len(graph.nodes),
+        "totalTensorCount": len(graph.tensors),
+        **extreme(max, readers, labels, "maxConsumerCount", "maxConsumerTensors"),
+        **measures.report(),
+    }
+
+    def nodes() -> Nodes:
+        source = read_source(project, path)
+        return measures.nodes(
+            names.__getitem__,
+            lambda node: graph.nodes[node].op.text,
+            lambda node: Place(path, source.line_of(graph.nodes[node].name.span.start) + 1),
+            lambda node: _unit(graph.nodes[node]),
+        )
+
+    return MeasuredGraph(path, graph.name.text, "ascir", report, [*_notes(dump, graph), *measures.notes], nodes)
+
+
+def _unit(node: Node) -> str:
+    op = ops().get(node.op.text)
+    return _UNITS.get(op.pipe or "", "") if op and not node.is_buffer else ""
+
+
+def _notes(dump: Dump, graph: Graph) -> list[str]:
+    notes = []
+    if not graph.has_all_nodes or not all(node.complete for node in graph.nodes):
+        cause = "the dump is cut short" if dump.truncation else "part of the dump cannot be read"
+        notes.append(f"{cause}, so nodes or edges may be missing")
+    lost = [
+        (node, slot)
+        for node in graph.nodes
+        for slot in node.inputs
+        if slot.producer is None and (slot.producer_name or slot.is_forward)
+    ]
+    for node, slot in lost[:1]:
+        what = f"`{slot.producer_name}`, which does not exist" if slot.producer_name else "a node that is not named"
+        notes.append(f"`{node.name.text}` reads {what}; the figures leave out {counted(len(lost), 'such edge')}")
+    return notes

@@ -1,0 +1,40 @@
+"""Statistics as plain JSON, the same for the command line and for an editor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.stats.compare import Comparison
+
+
+def identity(graph: MeasuredGraph, show_path: Callable[[str], str]) -> dict[str, object]:
+    return {"path": show_path(graph.path), "name": graph.name, "kind": graph.kind}
+
+
+def exported(
+    graphs: Sequence[MeasuredGraph], comparison: Comparison | None, show_path: Callable[[str], str]
+) -> dict[str, object]:
+    def whole(graph: MeasuredGraph) -> dict[str, object]:
+        return identity(graph, show_path) | {"report": graph.report, "notes": list(graph.notes)}
+
+    document: dict[str, object] = {"graphs": list(map(whole, graphs))}
+    if comparison:
+        pairs = [
+            {
+                "before": whole(pair.before),
+                "after": identity(pair.after, show_path),
+                "changes": {
+                    key: {"before": each.before, "after": each.after, "change": each.amount, "percent": each.percent}
+                    for key, each in pair.changes().items()
+                    if each.amount != 0
+                },
+            }
+            for pair in comparison.pairs
+        ]
+        document["comparison"] = {
+            "pairs": pairs,
+            "removed": [identity(graph, show_path) for graph in comparison.removed],
+            "added": [identity(graph, show_path) for graph in comparison.added],
+        }
+    return document

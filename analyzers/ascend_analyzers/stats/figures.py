@@ -1,0 +1,122 @@
+"""What the keys of a report are called in plain words, and how their values are written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+# Stands for the report's own `costUnit`.
+COST = "cost"
+
+
+class Figure(NamedTuple):
+    label: str
+    unit: str = ""
+    # The key that lists the nodes or tensors that have this value.
+    ids: str = ""
+
+
+def _fans() -> dict[str, Figure]:
+    return {
+        f"{extreme}{infix}Fan{side}": Figure(f"Fan-{side}, {word}", ids=f"{extreme}Fan{side}{plural}")
+        for side in ("in", "out")
+        for extreme, word in (("max", "highest"), ("avg", "mean"), ("min", "lowest"))
+        for infix, plural in (("Subgraph", "Subgraphs"), ("", "Ops"))
+    }
+
+
+CORE_COUNTS = {
+    "aicSubgraphCount": Figure("Cube (AIC)"),
+    "aivSubgraphCount": Figure("Vector (AIV)"),
+    "mixSubgraphCount": Figure("Mixed (MIX)"),
+    "aicpuSubgraphCount": Figure("AI CPU"),
+    "hubSubgraphCount": Figure("Joins (HUB)"),
+    "hubMixSubgraphCount": Figure("Mixed joins (HUB_MIX)"),
+    "gmatomicSubgraphCount": Figure("GM atomic"),
+    "invalidSubgraphCount": Figure("Invalid"),
+}
+SECTIONS: dict[str, dict[str, Figure]] = {
+    "Size": {
+        "totalOpCount": Figure("Operations"),
+        "totalSubgraphCount": Figure("Subgraphs"),
+        "totalTensorCount": Figure("Tensors"),
+        "totalEdgeCount": Figure("Edges"),
+        "batchCount": Figure("Batches"),
+        "uniqueSubgraphTypes": Figure("Subgraph types"),
+        "homogeneityRatio": Figure("Instances per type"),
+    },
+    "Core types": CORE_COUNTS,
+    "Parallelism": {
+        "maxSubgraphDepth": Figure("Depth"),
+        "maxDepth": Figure("Depth"),
+        "maxSubgraphWidth": Figure("Widest level"),
+        "maxWidth": Figure("Widest level"),
+        "maxConcurrency": Figure("Can run at once"),
+        "maxConcurrencyAtLeast": Figure("Can run at once, at least"),
+        "maxConcurrencyAtMost": Figure("Can run at once, at most"),
+        "criticalPathCost": Figure("Critical path", COST, "criticalPath"),
+        "totalCost": Figure("Total work", COST),
+        "speedupBound": Figure("Speed-up, at best", "x"),
+    },
+    "Measured": {
+        "measuredTime": Figure("Elapsed time", "us"),
+        "measuredSpeedup": Figure("Speed-up", "x"),
+        "measuredConcurrency": Figure("Ran at once"),
+        "measuredCoreCount": Figure("Cores used"),
+    },
+    "Cost of a subgraph": {
+        "maxSubgraphCycle": Figure("Highest", "cycles", "maxCycleSubgraphs"),
+        "avgSubgraphCycle": Figure("Mean", "cycles"),
+        "minSubgraphCycle": Figure("Lowest", "cycles", "minCycleSubgraphs"),
+    },
+    "Dependencies": {
+        **_fans(),
+        "maxConsumerCount": Figure("Most readers of a tensor", ids="maxConsumerTensors"),
+        "maxproducerCount": Figure("Most writers of a tensor", ids="maxproducerTensors"),
+    },
+    "Memory": {
+        "peakMemoryUsage": Figure("Largest operands", "bytes", "peakMemoryUsageSubgraphs"),
+        "peakMemory.peakMemoryUsage": Figure("Largest operands", "elements", "peakMemory.peakMemoryUsageOps"),
+        "maxTouchedBytes": Figure("Touched, most by one", "bytes", "maxTouchedSubgraphs"),
+        "totalTouchedBytes": Figure("Touched in all", "bytes"),
+    },
+}
+FIGURES = {key: figure for section in SECTIONS.values() for key, figure in section.items()}
+
+
+def figure_of(key: str) -> Figure:
+    """A key that is not listed above is still shown, under its own words."""
+    return FIGURES.get(key) or Figure(re.sub(r"\.|(?=[A-Z])", " ", key).capitalize())
+
+
+def flattened(report: Mapping[str, object]) -> dict[str, object]:
+    """A key inside an object follows its parent's, after a dot."""
+    flat: dict[str, object] = {}
+    for key, value in report.items():
+        if isinstance(value, Mapping) and key != "instanceMapping":
+            flat |= {f"{key}.{inner}": each for inner, each in flattened(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def numbers_of(report: Mapping[str, object]) -> dict[str, float]:
+    flat = flattened(report).items()
+    return {key: value for key, value in flat if isinstance(value, int | float) and not isinstance(value, bool)}
+
+
+def unit_of(key: str, report: Mapping[str, object]) -> str:
+    unit = figure_of(key).unit
+    return str(report.get("costUnit", "")) if unit == COST else unit
+
+
+def number(value: float, decimals: int = 4) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def change_text(amount: float | None, percent: float | None) -> str:
+    if not amount:
+        return ""
+    share = "" if percent is None else f" ({percent:+,.1f}%)" if abs(percent) >= 0.05 else f" ({percent:+.1g}%)"
+    return f"{'+' * (amount > 0)}{number(amount)}{share}"

@@ -1,0 +1,46 @@
+"""Statistics as tables for a terminal."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from ascend_analyzers.stats.sheets import Sheet, overview
+from ascend_lsp.cli.terminal import Paint, aligned, display_path, harmless
+
+
+def text_lines(sheets: Sequence[Sheet], remarks: Sequence[str]) -> Iterator[str]:
+    paint = Paint(sys.stdout)
+    blocks = [list(_sheet_lines(sheet, paint)) for sheet in sheets]
+    # Last, where a terminal leaves it in view.
+    if len(sheets) > 2 and not sheets[0].before:
+        header, *rows = aligned(_right_aligned(overview([sheet.graph for sheet in sheets], display_path), 2, 6))
+        blocks.append([paint("bold", header), *rows])
+    blocks += [list(map(harmless, remarks))] if remarks else []
+    for index, block in enumerate(blocks):
+        yield from [""] * (index > 0) + block
+
+
+def _sheet_lines(sheet: Sheet, paint: Paint) -> Iterator[str]:
+    yield paint("bold", harmless(sheet.title))
+    yield from (paint("dim", harmless(origin)) for origin in sheet.origins(display_path))
+    yield from (f"{paint('warning', 'note')}: {harmless(note)}" for note in sheet.notes)
+    rows = [row for _, section in sheet.sections for row in section]
+    if sheet.before:
+        cells = [[f"  {row.label} ({row.unit})" if row.unit else f"  {row.label}", *row.values] for row in rows]
+        header, *lines = aligned(_right_aligned([["", *sheet.columns], *cells], 1, 3))
+        lines = [line if row.values[2] else paint("dim", line) for line, row in zip(lines, rows, strict=True)]
+        yield from ("", f"  {paint('bold', header)}")
+    else:
+        widest = max((len(row.values[0]) for row in rows), default=0)
+        lines = aligned([[f"  {row.label}", f"{row.values[0]:>{widest}} {row.unit}", row.detail] for row in rows])
+        yield ""
+    remaining = iter(lines)
+    for title, section in sheet.sections:
+        yield f"  {paint('bold', title)}"
+        yield from (f"  {next(remaining)}" for _ in section)
+
+
+def _right_aligned(rows: Sequence[Sequence[str]], first: int, end: int) -> list[list[str]]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [[cell.rjust(widths[i]) if first <= i < end else cell for i, cell in enumerate(row)] for row in rows]
