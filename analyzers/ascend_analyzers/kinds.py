@@ -8,6 +8,7 @@ from ascend_analyzers.core.features import FileKind
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
 from ascend_analyzers.pypto.kind import PyptoKind
 from ascend_analyzers.shards.kind import ShardKind
+from ascend_analyzers.stats.kind import StatsKind
 from ascend_analyzers.table.kind import TableKind
 from ascend_analyzers.tiling.kind import TilingKind
 
@@ -21,6 +22,7 @@ KINDS: tuple[FileKind, ...] = (
     CasesKind(),
     AscirKind(),
     PyptoKind(),
+    StatsKind(),
 )
 
 

@@ -19,44 +19,48 @@ from ascend_analyzers.pypto import run
 from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
 from ascend_analyzers.pypto.model import DumpError
 from ascend_analyzers.pypto.readers import read_dump
-from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.topology import and_more
 from ascend_analyzers.pypto.views import graph_at, positions_of
 
 __all__ = ["DumpError", "graphs_in_file", "graphs_in_folder"]
 
 # The stages at which PyPTO itself reports on a tensor graph and on a tile graph.
-_REPORTED_STAGE = r"(Before_\d+_ExpandFunction|After_\d+_L1CopyInReuseMerge)_"
+_REPORTED_STAGE = r"(Before_\d+_ExpandFunction|After_\d+_L1CopyInReuseMerge)_|End_TensorGraph\.json"
 
 
-def graphs_in_file(project: Project, path: str) -> Sequence[MeasuredGraph]:
-    """Empty for a file that is not PyPTO's. Raises `DumpError`, `Unreadable` or `LimitExceeded`."""
+def graphs_in_file(
+    project: Project, path: str, offset: int | None = None, on_error: Callable[[DumpError], None] | None = None
+) -> Sequence[MeasuredGraph]:
+    """Empty for a file that is not PyPTO's. An offset within one of several graphs picks that one.
+
+    Raises `DumpError`, `Unreadable` or `LimitExceeded`. If only a part of the file cannot be read, each graph has a
+    note on that, and `on_error` is told.
+    """
     if format_of(project, path) is None and sniff(project, path) not in ("lfs-pointer", "null"):
         return ()
     dump = read_dump(project, path)
-    skipped = [
-        f"line {dump.place(span).line}: {message}; the figures leave that out{and_more(dump.damage_count)}"
-        for span, message, _ in dump.damage[:1]
-    ]
-    with collector_paused():
-        graphs = [_measured(project, path, position, skipped) for position in positions_of(dump)]
-    if not graphs:
+    positions = positions_of(dump)
+    if not positions:
         raise DumpError(*dump.damage[0][:2]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
-    return graphs
+    if offset is not None and len(positions) > 1:
+        positions = [at for at in positions if dump.extent("functions", at).touches(path, offset)] or positions
+    notes = []
+    for span, message, _ in dump.damage[:1]:
+        problem = f"line {dump.place(span).line}: {message}{and_more(dump.damage_count)}"
+        notes.append(f"only what could be read is measured; {problem}")
+        if on_error:
+            on_error(DumpError(span, problem))
+    with collector_paused():
+        return [_measured(project, path, position, notes) for position in positions]
 
 
 def _measured(project: Project, path: str, position: int, notes: Sequence[str]) -> MeasuredGraph:
-    """It does not keep the dump alive, so that a folder of many large runs fits in memory."""
-
+    # It does not keep the dump alive, so that a folder of many large runs fits in memory.
     def nodes() -> Nodes:
         return graph_at(project, path, position).nodes()
 
-    def holds(offset: int) -> bool:
-        dump = read_dump(project, path)
-        return not isinstance(dump, FunctionsDump) or dump.extent("functions", position).touches(path, offset)
-
     graph = graph_at(project, path, position)
-    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes, holds)
+    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes)
 
 
 def graphs_in_folder(
@@ -81,7 +85,7 @@ def graphs_in_folder(
         for path in paths:
             checkpoint(f"measuring {os.path.basename(path)}")
             try:
-                yield from graphs_in_file(project, path)
+                yield from graphs_in_file(project, path, on_error=on_error)
             except (DumpError, Unreadable, LimitExceeded) as error:
                 report(_unusable(path, error))
 
@@ -140,8 +144,10 @@ def _graphs_of_run(
     # Debug mode dumps each function around every pass. Those are for naming one by one.
     passes = take(lambda path: re.match(r"(Before|After)_\d+_|(Begin|End)_\w+Graph", os.path.basename(path)))
     take(lambda path: os.path.dirname(path) == os.path.join(home, "TensorGraph"))
-    stages = list(measured([path for path in passes if re.match(_REPORTED_STAGE, os.path.basename(path))]))
-    staged = {(graph.kind, graph.name) for graph in stages}
+    stages = measured(sorted(path for path in passes if re.match(_REPORTED_STAGE, os.path.basename(path))))
+    staged: dict[tuple[str, str], MeasuredGraph] = {}
+    for graph in stages:
+        staged.setdefault((graph.kind, graph.name), graph)
     program = [graph for graph in program if (graph.kind, graph.name) not in staged]
     roots = [graph for graph in program if graph.kind == "execute"]
-    return [*roots, *tasks, *program[len(roots) :], *stages, *measured(list(files))]
+    return [*roots, *tasks, *program[len(roots) :], *staged.values(), *measured(list(files))]
