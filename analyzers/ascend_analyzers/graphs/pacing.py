@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import TypeVar
 
 from ascend_analyzers.core.progress import checkpoint
@@ -14,10 +15,15 @@ Item = TypeVar("Item")
 
 def paced(items: Iterable[Item], stage: str, every: int = 4096) -> Iterator[Item]:
     """The items, with a checkpoint now and then. A list may grow while it is read."""
-    for count, item in enumerate(items, 1):
-        if not count % every:
+    rest = iter(items)
+
+    def stretches() -> Iterator[Iterable[Item]]:
+        for first in rest:
+            yield (first,)
+            yield islice(rest, every)
             checkpoint(stage)
-        yield item
+
+    return chain.from_iterable(stretches())
 
 
 @contextmanager

@@ -49,9 +49,9 @@ class Operations:
 
     def _peak_memory(self) -> dict[str, object]:
         """In elements, as PyPTO counts it."""
-        sizes = {
-            id_: size for id_, tensor in self.function.tensors.items() if (size := size_of(tensor.shape)) is not None
-        }
+        tensors = self.function.tensors
+        by_shape = {shape: size_of(shape) for shape in {tensor.shape for tensor in tensors.values()}}
+        sizes = {id_: size for id_, tensor in tensors.items() if (size := by_shape[tensor.shape]) is not None}
         try:
             sums = [sum(map(sizes.__getitem__, op.ioperands + op.ooperands)) for op in self.operations]
         except KeyError:
