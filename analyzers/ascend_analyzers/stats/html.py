@@ -33,14 +33,15 @@ def html_report(sheets: Sequence[Sheet], remarks: Sequence[str], show_path: Show
 
 
 def _entry(sheet: Sheet, remarks: Sequence[str], show_path: ShowPath) -> dict[str, object]:
-    packed = pack(sheet.graph.nodes())
+    graph, packed = sheet.graph, pack(sheet.graph.nodes())
     return {
         "name": sheet.title,
+        "choice": f"{graph.kind}: {sheet.title} ({show_path(graph.path)})",
         "origin": "; ".join(sheet.origins(show_path)),
         "notes": [*sheet.notes, *remarks],
         "columns": sheet.columns,
         "sections": [{"title": title, "rows": [row._asdict() for row in rows]} for title, rows in sheet.sections],
-        "header": packed.header,
+        "header": packed.header | {"batches": graph.report.get("batchCount", 1)},
         "nodes": packed.base64,
     }
 

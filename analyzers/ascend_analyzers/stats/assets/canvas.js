@@ -1,6 +1,6 @@
 // Drawing a picture, and moving about in it.
 
-const LONGEST_LABEL = 36;
+const LONGEST_LABEL = 40;
 // Fitted smaller than this, a picture is dust; it then opens at its top instead.
 const SMALLEST_OPENING_SCALE = 0.2;
 
@@ -23,15 +23,26 @@ function curveThrough(points) {
   return `M${at(points[0])}L${at(between(points[0], points[1]))}${bends.join("")}L${at(points.at(-1))}`;
 }
 
+function stripes({ shares, nodes, width, height }) {
+  let x = -width / 2;
+  return shares.map(({ count, colour }) => {
+    const stripe = shape("rect", { x, y: -height / 2, width: (width * count) / nodes.length, height, fill: colour });
+    x += (width * count) / nodes.length;
+    return stripe;
+  });
+}
+
 function boxShape(box) {
-  const { width, height } = box, x = -width / 2, y = -height / 2;
-  const card = (shift) => shape("rect", { x: x + shift, y: y - shift, width, height, rx: 6, fill: box.colour });
+  const { width, height, shares } = box, x = -width / 2, y = -height / 2;
+  const card = (shift) => shape("rect", { class: "card", x: x + shift, y: y + shift, width, height, rx: 6, fill: shares.at(-1).colour });
   const classes = ["node", box.collapsed && "collapsed", box.critical && "critical"].filter(Boolean).join(" ");
+  const mix = shares.length > 1 ? shares.map(({ count, name }) => `${number(count)} ${name || "other"}`).join(", ") : "";
   return shape(
     "g", { class: classes, transform: `translate(${box.x} ${box.y})`, tabindex: 0, role: "button" },
-    shape("title", {}, `${box.label}\n${box.caption}`.trim()),
+    shape("title", {}, [box.label, box.caption, mix].filter(Boolean).join("\n")),
     ...(box.collapsed ? [card(8), card(4)] : []),
     card(0),
+    ...(mix ? [shape("g", { class: "stripes" }, ...stripes(box))] : []),
     shape("rect", { class: "ring", x: x - 1, y: y - 1, width: width + 2, height: height + 2, rx: 7 }),
     shape("text", { class: "label", y: box.caption ? -2 : 4.5 }, shortened(box.label, LONGEST_LABEL)),
     shape("text", { y: 13 }, shortened(box.caption, LONGEST_LABEL)),
@@ -68,11 +79,12 @@ class Canvas {
 
   moveTo(x, y, scale) {
     Object.assign(this, { x, y, scale, untouched: false });
+    this.scene.classList.toggle("far", scale < 0.7);
     this.scene.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
   }
 
   zoom(factor, x = this.size().width / 2, y = this.size().height / 2) {
-    const scale = Math.min(4, Math.max(this.fittingScale() / 2, this.scale * factor)), ratio = scale / this.scale;
+    const scale = Math.min(4, Math.max(Math.min(this.scale, this.fittingScale() / 2), this.scale * factor)), ratio = scale / this.scale;
     this.moveTo(x - (x - this.x) * ratio, y - (y - this.y) * ratio, scale);
   }
 

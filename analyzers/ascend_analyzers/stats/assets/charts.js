@@ -1,7 +1,7 @@
 // The width of each level, and the histogram of costs. A click on a bar shows its nodes.
 
 const MOST_BARS = 100;
-const COST_BINS = 24;
+const MOST_BINS = 24;
 
 function drawBars(figure, caption, bars, [first, last]) {
   const svg = figure.querySelector("svg"), { width, height } = svg.getBoundingClientRect();
@@ -41,12 +41,14 @@ function drawWidths(graph, show) {
     const choose = () => show(name, graph.all.filter((node) => graph.levels[node] >= low && graph.levels[node] <= high));
     bars.push({ value, choose, title: `${name}: ${low < high ? "up to " : ""}${counted(value, "node")}` });
   }
-  const caption = size > 1 ? `Width per level (the widest of every ${number(size)})` : "Width per level";
+  const remarks = [graph.batches > 1 && `${number(graph.batches)} batches end to end`, size > 1 && `the widest of every ${number(size)}`];
+  const caption = ["Width per level", ...remarks].filter(Boolean).join(", ");
   if (depth) drawBars(byId("widths"), caption, bars, ["level 1", number(depth)]);
 }
 
 function drawCosts(graph, show) {
-  const [low, high] = extent(graph.all, graph.costs), bins = high > low ? COST_BINS : 1, size = (high - low) / bins || 1;
+  const [low, high] = extent(graph.all, graph.costs);
+  const bins = high > low ? Math.min(MOST_BINS, Math.ceil(3 * Math.sqrt(graph.count))) : 1, size = (high - low) / bins || 1;
   const binOf = (node) => Math.min(bins - 1, Math.floor((graph.costs[node] - low) / size));
   const counts = new Int32Array(bins);
   for (let node = 0; node < graph.count; node++) counts[binOf(node)]++;

@@ -117,7 +117,7 @@ byId("mode").onchange = ({ target }) => {
   page.trail.at(-1).mode = target.value;
   page.draw();
 };
-byId("picker").append(...reports.map(({ name, origin }) => element("option", {}, `${name} \u00b7 ${origin}`)));
+byId("picker").append(...reports.map(({ choice }) => element("option", {}, choice)));
 byId("picker").hidden = reports.length < 2;
 byId("picker").onchange = ({ target }) => page.load(reports[target.selectedIndex]);
 byId("search").oninput = debounced(() => page.search());

@@ -13,11 +13,11 @@ function roundUp(value) {
   return [1, 2, 5, 10].map((factor) => factor * power).find((step) => step >= value);
 }
 
-// Each way to collapse gives a node's key, and the title of the box that the nodes of one key share.
+// Each way to collapse gives a node's key, a small number, and the title of the box that the nodes of one key share.
 const MODES = {
   nodes: {
     name: "Every node",
-    split: (graph) => ({ key: (node) => node, title: (nodes) => graph.label(nodes[0]) }),
+    split: (graph) => ({ key: (node, index) => index, title: (nodes) => graph.label(nodes[0]) }),
   },
   type: {
     name: "Collapse by type",
@@ -60,29 +60,32 @@ function levelsTitle(low, high) {
   return low === high ? `Level ${number(low)}` : `Levels ${number(low)}\u2013${number(high)}`;
 }
 
-// Nodes of different core types never share a box, so that its colour is true.
 function boxesOf(graph, members, mode) {
   const { key, title } = MODES[mode].split(graph, members);
-  const lists = new Map(), coreCount = graph.coreNames.length;
-  for (let i = 0; i < members.length; i++) {
-    const node = members[i], id = key(node, i) * coreCount + graph.cores[node];
-    (lists.get(id) ?? lists.set(id, []).get(id)).push(node);
-  }
-  return [...lists].sort(([a], [b]) => a - b).map(([, list]) => boxOf(graph, Int32Array.from(list), title));
+  const keys = members.map(key), starts = new Int32Array(keys.reduce((a, b) => Math.max(a, b), 0) + 2);
+  for (let i = 0; i < keys.length; i++) starts[keys[i] + 1]++;
+  const next = accumulate(starts).slice(), sorted = new Int32Array(members.length);
+  for (let i = 0; i < keys.length; i++) sorted[next[keys[i]]++] = members[i];
+  const lists = Array.from(starts.subarray(1), (end, i) => sorted.subarray(starts[i], end));
+  return lists.filter((nodes) => nodes.length).map((nodes) => boxOf(graph, nodes, title));
 }
 
 function boxOf(graph, nodes, title) {
-  const [first] = nodes, collapsed = nodes.length > 1;
+  const [first] = nodes, collapsed = nodes.length > 1, perCore = graph.coreNames.map(() => 0);
   let cost = 0, critical = false;
   for (let i = 0; i < nodes.length; i++) {
+    perCore[graph.cores[nodes[i]]]++;
     cost += graph.costs ? graph.costs[nodes[i]] : 0;
     critical ||= graph.steps[nodes[i]] > 0;
   }
+  // A box is coloured by the share that each core type has in it.
+  const shares = perCore.flatMap((count, core) => (count ? [{ count, name: graph.coreNames[core], colour: graph.colours[core] }] : []));
   const label = collapsed ? title(nodes) : graph.label(first);
-  const what = collapsed ? `${number(nodes.length)} ${graph.core(first) || "nodes"}` : graph.core(first);
-  const type = collapsed || graph.core(first) || label.includes(graph.group(first)) ? "" : graph.group(first);
-  const caption = [what, type, graph.costs && graph.cost(cost)].filter(Boolean).join(" \u00b7 ");
-  return { nodes, collapsed, critical, label, caption, colour: graph.colours[graph.cores[first]], level: graph.levels[first] };
+  const facts = collapsed
+    ? [`${number(nodes.length)} ${(shares.length === 1 && shares[0].name) || "nodes"}`]
+    : [graph.core(first), graph.costs || label.includes(graph.group(first)) ? "" : shortened(graph.group(first), 24)];
+  const caption = [...facts, graph.costs && graph.cost(cost)].filter(Boolean).join(" \u00b7 ");
+  return { nodes, collapsed, critical, label, caption, shares, level: graph.levels[first] };
 }
 
 function edgesOf(graph, members, boxes) {

@@ -5,12 +5,9 @@ onmessage = ({ data: { boxes, edges } }) => {
   boxes.forEach((box, index) => whole.setNode(String(index)));
   edges.forEach(({ from, to }, index) => whole.setEdge(String(from), String(to), index));
   const parts = dagre.graphlib.alg.components(whole).map((names) => {
-    const part = new dagre.graphlib.Graph().setGraph({ nodesep: 22, ranksep: 40, edgesep: 8 });
+    const part = new dagre.graphlib.Graph().setGraph({ nodesep: 22, ranksep: 36, edgesep: 8 });
     names.sort((a, b) => a - b).forEach((name) => part.setNode(name, { ...boxes[name] }));
-    for (const edge of names.flatMap((name) => whole.outEdges(name))) {
-      const index = whole.edge(edge);
-      part.setEdge(edge.v, edge.w, { index, weight: edges[index].critical ? 4 : 1 });
-    }
+    names.flatMap((name) => whole.outEdges(name)).forEach((edge) => part.setEdge(edge, { index: whole.edge(edge) }));
     dagre.layout(part);
     return {
       width: part.graph().width,
