@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ascend_analyzers.ascir.detect import read_source
 from ascend_analyzers.ascir.model import Dump, Graph, Node
 from ascend_analyzers.ascir.readers import read_dump
@@ -15,13 +17,12 @@ from ascend_analyzers.graphs.model import MeasuredGraph, Nodes, Place
 _UNITS = {"AIV_MTE2": "MTE2", "AIV_MTE3": "MTE3", "AIV_VEC": "Vector", "AIC_MAC": "Cube"}
 
 
-def ascir_graphs(project: Project, path: str, offset: int | None = None) -> list[MeasuredGraph]:
-    """The graph at the offset, or else every graph of the file. Raises `Unreadable` if damage leaves none."""
+def ascir_graphs(project: Project, path: str) -> list[MeasuredGraph]:
+    """Raises `Unreadable` if damage leaves no graph."""
     dump = read_dump(project, path)
     if not dump.graphs and (fault := dump.truncation or next(iter(dump.unreadable), None)):
         raise Unreadable(fault.message)
-    here = [graph for graph in dump.graphs if offset is not None and graph.span.touches(path, offset)]
-    return [_measured(project, path, dump, graph) for graph in here or dump.graphs]
+    return [_measured(project, path, dump, graph) for graph in dump.graphs]
 
 
 def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> MeasuredGraph:
@@ -51,7 +52,8 @@ def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> Measured
             lambda node: _unit(graph.nodes[node]),
         )
 
-    return MeasuredGraph(path, graph.name.text, "ascir", report, [*_notes(dump, graph), *measures.notes], nodes)
+    notes = [*_notes(dump, graph), *measures.notes]
+    return MeasuredGraph(path, graph.name.text, "ascir", report, notes, nodes, partial(graph.span.touches, path))
 
 
 def _unit(node: Node) -> str:

@@ -17,19 +17,22 @@ from ascend_analyzers.stats.sheets import sheets_of, unpaired
 
 
 def show_stats(project: Project, invocation: Invocation) -> Outcome:
-    path, baseline, name = invocation.path, invocation.text("compare"), invocation.text("graph")
-    sides = [(path, invocation.offset), *([(_path_of(baseline), None)] if baseline else [])]
-    home = _common_folder(project, [side for side, _ in sides])
+    """Of the graph that is named, or else the one at the cursor, or else all. `compare` is the earlier dump."""
+    baseline, name, offset = invocation.text("compare"), invocation.text("graph"), invocation.offset
+    paths = [_path_of(baseline), invocation.path] if baseline else [invocation.path]
+    home = _common_folder(project, paths)
 
     def show_path(path: str) -> str:
         return os.path.relpath(path, home).replace(os.sep, "/") if home and path.startswith(home) else path
 
-    found = [_gathered(project, *side) for side in sides]
+    found = [_gathered(project, path) for path in paths]
     try:
-        graphs = select(found[0].graphs, [name] if name else [], [])
-        comparison = compare(found[1].graphs, graphs) if baseline else None
+        *before, graphs = select(found, [name] if name else [], [])
+        comparison = compare(before[0], graphs) if before else None
     except NoGraph as error:
         raise CommandError(str(error)) from error
+    if offset is not None and not baseline and not name:
+        graphs = [graph for graph in graphs if graph.path == invocation.path and graph.holds(offset)] or graphs
     remarks = [f"{show_path(file)} is left out: {reason}" for each in found for file, reason in each.problems]
     remarks += unpaired(comparison, show_path) if comparison else ()
     sheets = sheets_of(graphs, comparison)
@@ -39,8 +42,8 @@ def show_stats(project: Project, invocation: Invocation) -> Outcome:
     return Outcome(markdown=markdown_report(sheets, remarks, show_path, links=True), data=data)
 
 
-def _gathered(project: Project, path: str, offset: int | None) -> Gathered:
-    found = gather(project, path, offset)
+def _gathered(project: Project, path: str) -> Gathered:
+    found = gather(project, path)
     if not found.graphs:
         file, reason = found.problems[0]
         raise CommandError(f"{os.path.basename(file)}: {reason}")

@@ -38,15 +38,15 @@ class Gathered:
         return bool(graphs)
 
 
-def gather(project: Project, path: str, offset: int | None = None) -> Gathered:
-    """There is always a graph or a problem. An offset picks one graph of an AscIR dump."""
+def gather(project: Project, path: str) -> Gathered:
+    """There is always a graph or a problem."""
     found = Gathered()
     if project.files.is_folder(path):
         _gather_folder(project, path, found)
     elif not project.files.is_file(path):
         found.problems.append((path, "not a regular file" if project.files.exists(path) else "no such file or folder"))
     elif not found.take(path, lambda: graphs_in_file(project, path)):
-        _gather_ascir(project, path, found, offset)
+        _gather_ascir(project, path, found)
     if not found.graphs and not found.problems:
         found.problems.append((path, _why_unrecognised(project, path)))
     return found
@@ -61,7 +61,7 @@ def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
         _gather_ascir(project, path, found)
 
 
-def _gather_ascir(project: Project, path: str, found: Gathered, offset: int | None = None) -> None:
+def _gather_ascir(project: Project, path: str, found: Gathered) -> None:
     from ascend_analyzers.ascir.detect import format_of
 
     def read() -> Sequence[MeasuredGraph]:
@@ -69,7 +69,7 @@ def _gather_ascir(project: Project, path: str, found: Gathered, offset: int | No
             return ()
         from ascend_analyzers.stats.ascir import ascir_graphs
 
-        return ascir_graphs(project, path, offset)
+        return ascir_graphs(project, path)
 
     found.take(path, read)
 
@@ -85,20 +85,23 @@ def _why_unrecognised(project: Project, path: str) -> str:
     return "not a PyPTO or AscIR graph dump" if stamp and stamp.size else "the file is empty"
 
 
-def select(graphs: Sequence[MeasuredGraph], names: Sequence[str], kinds: Sequence[str]) -> list[MeasuredGraph]:
-    """Raises `NoGraph` for a name or a kind that picks nothing, so that a slip never narrows a CI check unseen."""
+def select(sides: Sequence[Gathered], names: Sequence[str], kinds: Sequence[str]) -> list[list[MeasuredGraph]]:
+    """The chosen graphs of each side of a comparison, or of the only side.
+
+    Raises `NoGraph` for a name or a kind that picks nothing, so that a slip never narrows a CI check unseen.
+    """
+    graphs = [graph for side in sides for graph in side.graphs]
     for kind in kinds:
         if all(graph.kind != kind for graph in graphs):
-            raise NoGraph(f"no graph is of the kind `{kind}`; there are {_some([graph.kind for graph in graphs])}")
-    graphs = [graph for graph in graphs if not kinds or graph.kind in kinds]
-    known = [graph.name for graph in graphs]
-    chosen: set[str] = set()
+            raise NoGraph(f"no graph is of the kind `{kind}`; found {_some([graph.kind for graph in graphs])}")
+    known = [graph.name for graph in graphs if not kinds or graph.kind in kinds]
+    chosen = set() if names else set(known)
     for name in names:
         matches = [name] if name in known else [each for each in known if name in each or fnmatchcase(each, name)]
         if not matches:
-            raise NoGraph(f"no graph is named like `{name}`; there are {_some(known)}")
+            raise NoGraph(f"no graph is named like `{name}`; found {_some(known)}")
         chosen.update(matches)
-    return [graph for graph in graphs if not names or graph.name in chosen]
+    return [[g for g in side.graphs if g.name in chosen and (not kinds or g.kind in kinds)] for side in sides]
 
 
 def _some(names: Sequence[str]) -> str:

@@ -36,7 +36,7 @@ def _entry(sheet: Sheet, remarks: Sequence[str], show_path: ShowPath) -> dict[st
     graph, packed = sheet.graph, pack(sheet.graph.nodes())
     return {
         "name": sheet.title,
-        "choice": f"{graph.kind}: {sheet.title} ({show_path(graph.path)})",
+        "choice": f"{sheet.title} ({graph.kind}, {show_path(graph.path)})",
         "origin": "; ".join(sheet.origins(show_path)),
         "notes": [*sheet.notes, *remarks],
         "columns": sheet.columns,

@@ -14,7 +14,9 @@ from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.graphs.model import Nodes
 from ascend_analyzers.stats.colours import colours_of
 
-_NODES_PER_CHECKPOINT = 20_000
+_NODES_PER_CHECKPOINT = 10_000
+# Finding a node's line takes several times as long as all the rest, which makes a minute for a million nodes.
+_MOST_PLACES = 100_000
 
 
 class Packed(NamedTuple):
@@ -32,7 +34,8 @@ def pack(nodes: Nodes) -> Packed:
     for node in range(nodes.count):
         if node % _NODES_PER_CHECKPOINT == 0:
             checkpoint("drawing the graph")
-        successors, place, level = nodes.successors(node), nodes.place(node), nodes.levels[node]
+        successors, level = nodes.successors(node), nodes.levels[node]
+        place = nodes.place(node) if nodes.count <= _MOST_PLACES else None
         line = place.line if place else last_line
         degrees.append(len(successors))
         targets.extend([successor - node for successor in successors])

@@ -50,7 +50,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         _refuse_overwriting(workspace, arguments.output)
 
-    *before, graphs = (select(side.graphs, arguments.graph, arguments.kind) for side in sides)
+    *before, graphs = select(sides, arguments.graph, arguments.kind)
     comparison = compare(before[0], graphs) if before else None
     verdict = judge(thresholds, graphs, comparison)
     with printing_to(arguments.output, as_utf8=format_ != "text"):

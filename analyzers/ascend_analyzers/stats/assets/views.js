@@ -81,9 +81,11 @@ function boxOf(graph, nodes, title) {
   // A box is coloured by the share that each core type has in it.
   const shares = perCore.flatMap((count, core) => (count ? [{ count, name: graph.coreNames[core], colour: graph.colours[core] }] : []));
   const label = collapsed ? title(nodes) : graph.label(first);
+  // A type that is only a hash says nothing, and would make every box wide.
+  const type = graph.group(first), isTelling = !graph.costs && !label.includes(type) && /\D/.test(type);
   const facts = collapsed
     ? [`${number(nodes.length)} ${(shares.length === 1 && shares[0].name) || "nodes"}`]
-    : [graph.core(first), graph.costs || label.includes(graph.group(first)) ? "" : shortened(graph.group(first), 24)];
+    : [graph.core(first), isTelling ? shortened(type, 24) : ""];
   const caption = [...facts, graph.costs && graph.cost(cost)].filter(Boolean).join(" \u00b7 ");
   return { nodes, collapsed, critical, label, caption, shares, level: graph.levels[first] };
 }

@@ -1,0 +1,154 @@
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from inline_snapshot import snapshot
+
+from ascend_analyzers.stats.figures import FIGURES, numbers_of
+from tests.ascir.dumps import EXAMPLES, FORMATS, HINT, text_of
+from tests.stats.dumps import CYCLE, DIAMOND, chain, write_tasks, write_topology
+
+
+@pytest.fixture
+def runs(tmp_path):
+    write_topology(tmp_path / "old/topo.json", DIAMOND)
+    write_topology(tmp_path / "new/topo.json", chain(9))
+    write_tasks(tmp_path / "run/dyn_topo.txt", DIAMOND)
+
+
+def kinds(run):
+    return [graph["kind"] for graph in run.json["graphs"]]
+
+
+def test_text_is_grouped_and_cuts_long_lists(cli, runs):
+    assert cli("stats", "new/topo.json") == snapshot()
+
+
+def test_json_names_each_graph_once(cli, runs):
+    [graph] = cli("stats", "run", "run/dyn_topo.txt", "--format", "json").json["graphs"]
+    assert (graph["path"], graph["kind"], graph["notes"]) == ("run/dyn_topo.txt", "tasks", [])
+    assert (graph["report"]["maxSubgraphDepth"], graph["report"]["aicSubgraphCount"]) == (3, 2)
+    assert set(numbers_of(graph["report"])) <= set(FIGURES)
+
+
+def test_several_graphs_end_in_an_overview(cli, runs):
+    assert cli("stats", ".").out.split("\n\n")[-1] == snapshot()
+
+
+@pytest.mark.parametrize("path", sorted((EXAMPLES / "add_abs").iterdir()), ids=lambda path: path.name[:14])
+def test_ascir_graphs_get_the_structural_figures(cli, path):
+    [graph] = cli("stats", str(path), "--format", "json").json["graphs"]
+    figures = [graph["report"][key] for key in ("totalOpCount", "totalEdgeCount", "maxDepth", "maxConcurrency")]
+    assert (graph["kind"], figures, graph["report"]["maxFaninOps"]) == ("ascir", [8, 7, 6, 2], ["add0"])
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_ascir_format_can_be_drawn(cli, name):
+    run = cli("stats", str(FORMATS[name]), "--format", "dot")
+    assert (run.code, run.err, " -> " in run.out) == (0, "", True)
+
+
+def test_damage_in_an_ascir_dump_is_noted(cli, tmp_path):
+    (tmp_path / "lost.txt").write_text(text_of(HINT).replace("] load1 :", "] other :"), encoding="utf-8")
+    assert "note: `add0` reads `load1`, which does not exist" in cli("stats", "lost.txt").out
+
+
+def test_graphs_are_picked_by_kind_and_name(cli, runs, tmp_path):
+    shutil.copy(HINT, tmp_path)
+    assert kinds(cli("stats", ".", "--format", "json")) == ["execute", "execute", "tasks", "ascir"]
+    assert kinds(cli("stats", ".", "--format", "json", "--kind", "tasks", "--kind", "ascir")) == ["tasks", "ascir"]
+    assert kinds(cli("stats", ".", "--format", "json", "--graph", "_abs", "--graph", "ta*s")) == ["tasks", "ascir"]
+    assert cli("stats", "run", "--graph", "x") == (2, "", "error: no graph is named like `x`; found `tasks`\n")
+    assert cli("stats", "run", "--kind", "tile") == (2, "", "error: no graph is of the kind `tile`; found `tasks`\n")
+
+
+def test_a_comparison_in_each_format(cli, runs):
+    assert cli("stats", "--compare", "old", "new").out == snapshot()
+    markdown = cli("stats", "old", "new", "--compare", "--format", "markdown").out
+    assert "| Depth | 3 | 9 | +6 (+200.0%) |" in " ".join(markdown.split())
+    [pair] = cli("stats", "--compare", "old", "new", "--format", "json").json["comparison"]["pairs"]
+    assert (pair["before"]["path"], pair["after"]["path"]) == ("old/topo.json", "new/topo.json")
+    assert pair["changes"]["maxSubgraphDepth"] == {"before": 3, "after": 9, "change": 6, "percent": 200}
+    assert "uniqueSubgraphTypes" not in pair["changes"]
+
+
+def test_a_graph_without_a_partner_is_listed(cli, runs, tmp_path):
+    shutil.copy(HINT, tmp_path / "new/dump.txt")
+    assert cli("stats", "--compare", "old", "new").out.endswith("Only after: add_abs, AscIR graph in new/dump.txt\n")
+
+
+def test_a_broken_threshold_fails_and_the_figures_are_still_printed(cli, runs):
+    assert cli("stats", "old", "--max", "maxSubgraphDepth=3")[::2] == (0, "1 threshold met.\n")
+    run = cli("stats", "old", "new", "--max", "maxSubgraphDepth=3", "--format", "json")
+    assert run[::2] == (1, "error: new/topo.json, topo: maxSubgraphDepth is 9, above the limit of 3\n")
+    assert [(each["path"], each["value"]) for each in run.json["breaches"]] == [("new/topo.json", 9)]
+    run = cli("stats", "--compare", "old", "new", "--max-growth", "maxSubgraphDepth=50%", "--format", "markdown")
+    assert run.code == 1
+    assert "maxSubgraphDepth grew from 3 to 9" in run.out.splitlines()[0]
+
+
+def test_a_cycle_is_named_and_cannot_pass_a_limit_on_depth(cli, tmp_path):
+    write_topology(tmp_path / "topo.json", CYCLE)
+    run = cli("stats", "topo.json", "--max", "maxSubgraphDepth=99")
+    assert (run.code, "cannot be checked" in run.err) == (2, True)
+    assert "note: dependency cycle: 1 -> 2 -> 1" in run.out and "Fan-in, highest" in run.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("gone", "gone: no such file or folder"),
+        ("empty", "empty: no PyPTO or AscIR graph dump is in this folder"),
+        ("notes.txt", "notes.txt: not a PyPTO or AscIR graph dump"),
+        ("--compare old", "--compare takes two paths"),
+        ("--compare gone old", "gone: no such file"),
+        ("--compare old new --format dot", "DOT cannot show a comparison"),
+        ("old --max-growth totalCost=1", "needs --compare"),
+        ("old --max maxSubgrafDepth=1", "did you mean `maxSubgraphDepth`?"),
+        ("old --output nowhere/a.html", "cannot write nowhere/a.html: no such file or directory"),
+        ("old --output empty", "cannot write empty"),
+        ("--output new/topo.json old", "would overwrite a dump"),
+    ],
+)
+def test_what_cannot_run_says_why(cli, runs, tmp_path, arguments, message):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "notes.txt").write_text("notes")
+    run = cli("stats", *arguments.split())
+    assert (run.code, run.out) == (2, "")
+    assert message in run.err
+
+
+def test_a_bad_file_costs_only_itself(cli, runs, tmp_path):
+    (tmp_path / "new/topo.json").write_text("null")
+    run = cli("stats", ".", "--format", "json")
+    assert (run.code, kinds(run)) == (2, ["execute", "tasks"])
+    assert run.err.startswith("error: new/topo.json: ")
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.html", "<!DOCTYPE"), ("a.md", "## "), ("a.dot", "digraph"), ("a.json", "{"), ("a", "topo")]
+)
+def test_the_output_file_gives_the_format_and_is_replaced(cli, runs, tmp_path, name, start):
+    for _ in range(2):
+        assert cli("stats", "old", "--output", name) == (0, "", "")
+    assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
+    assert set(os.listdir(tmp_path)) == {"old", "new", "run", name}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file name")
+def test_names_stay_text_in_the_terminal_and_in_markdown(cli, tmp_path):
+    packed = gzip.compress(write_topology(tmp_path / "topo.json", DIAMOND).read_bytes())
+    (tmp_path / "图<b>[x](y)\x1b[2J.json.gz").write_bytes(packed)
+    text, markdown = (cli("stats", "图<b>[x](y)\x1b[2J.json.gz", "--format", f).out for f in ("text", "markdown"))
+    assert text.startswith("图<b>[x](y)\ufffd[2J\n")
+    assert markdown.startswith("## 图\\<b\\>\\[x\\](y)\ufffd\\[2J\n") and "file:" not in markdown
+
+
+def test_a_pypto_dump_loads_no_other_analyzer(runs, tmp_path):
+    probe = "import sys; from ascend_lsp.cli.main import main; main(['stats', 'old/topo.json']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", probe], cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {name.split(".")[1] for name in done.stdout.split() if name.startswith("ascend_analyzers.")}
+    assert loaded == {"core", "graphs", "pypto", "stats"}
