@@ -24,7 +24,30 @@ def kinds(run):
 
 
 def test_text_is_grouped_and_cuts_long_lists(cli, runs):
-    assert cli("stats", "new/topo.json") == snapshot()
+    assert cli("stats", "new/topo.json").out == snapshot("""\
+topo
+execute graph in new/topo.json
+
+  Size
+    Subgraphs              9
+    Edges                  8
+    Subgraph types         2
+    Instances per type   4.5
+  Parallelism
+    Depth                  9
+    Widest level           1
+    Can run at once        1
+    Critical path          9 nodes  0 -> 1 -> 2 -> ... -> 7 -> 8 (9 steps)
+    Total work             9 nodes
+    Speed-up, at best      1 x
+  Dependencies
+    Fan-in, highest        1        subgraphs 1, 2, 3, 4 and 4 more
+    Fan-in, mean        0.89
+    Fan-in, lowest         0        subgraph 0
+    Fan-out, highest       1        subgraphs 0, 1, 2, 3 and 4 more
+    Fan-out, mean       0.89
+    Fan-out, lowest        0        subgraph 8
+""")
 
 
 def test_json_names_each_graph_once(cli, runs):
@@ -35,7 +58,12 @@ def test_json_names_each_graph_once(cli, runs):
 
 
 def test_several_graphs_end_in_an_overview(cli, runs):
-    assert cli("stats", ".").out.split("\n\n")[-1] == snapshot()
+    assert cli("stats", ".").out.split("\n\n")[-1] == snapshot("""\
+Graph  Kind     Nodes  Depth  Width  Speed-up  File
+topo   execute      9      9      1         1  new/topo.json
+topo   execute      4      3      2      1.33  old/topo.json
+tasks  tasks        4      3      2      1.33  run/dyn_topo.txt
+""")
 
 
 @pytest.mark.parametrize("path", sorted((EXAMPLES / "add_abs").iterdir()), ids=lambda path: path.name[:14])
@@ -66,7 +94,32 @@ def test_graphs_are_picked_by_kind_and_name(cli, runs, tmp_path):
 
 
 def test_a_comparison_in_each_format(cli, runs):
-    assert cli("stats", "--compare", "old", "new").out == snapshot()
+    assert cli("stats", "--compare", "old", "new").out == snapshot("""\
+topo
+before: execute graph in old/topo.json
+after: execute graph in new/topo.json
+
+                           Before   After  Change
+  Size
+    Subgraphs                   4       9  +5 (+125.0%)
+    Edges                       4       8  +4 (+100.0%)
+    Subgraph types              2       2
+    Instances per type          2     4.5  +2.5 (+125.0%)
+  Parallelism
+    Depth                       3       9  +6 (+200.0%)
+    Widest level                2       1  -1 (-50.0%)
+    Can run at once             2       1  -1 (-50.0%)
+    Critical path (nodes)       3       9  +6 (+200.0%)
+    Total work (nodes)          4       9  +5 (+125.0%)
+    Speed-up, at best (x)  1.3333       1  -0.3333 (-25.0%)
+  Dependencies
+    Fan-in, highest             2       1  -1 (-50.0%)
+    Fan-in, mean                1  0.8889  -0.1111 (-11.1%)
+    Fan-in, lowest              0       0
+    Fan-out, highest            2       1  -1 (-50.0%)
+    Fan-out, mean               1  0.8889  -0.1111 (-11.1%)
+    Fan-out, lowest             0       0
+""")
     markdown = cli("stats", "old", "new", "--compare", "--format", "markdown").out
     assert "| Depth | 3 | 9 | +6 (+200.0%) |" in " ".join(markdown.split())
     [pair] = cli("stats", "--compare", "old", "new", "--format", "json").json["comparison"]["pairs"]
@@ -126,6 +179,13 @@ def test_a_bad_file_costs_only_itself(cli, runs, tmp_path):
     run = cli("stats", ".", "--format", "json")
     assert (run.code, kinds(run)) == (2, ["execute", "tasks"])
     assert run.err.startswith("error: new/topo.json: ")
+
+
+def test_a_dump_that_is_read_in_part_gives_figures_and_does_not_pass(cli, runs, tmp_path):
+    with (tmp_path / "run/dyn_topo.txt").open("a") as file:
+        file.write("0,4,0")
+    run = cli("stats", "run/dyn_topo.txt", "--format", "json", "--max", "maxSubgraphDepth=3")
+    assert (run.code, kinds(run), "threshold met" in run.err) == (2, ["tasks"], False)
 
 
 @pytest.mark.parametrize(

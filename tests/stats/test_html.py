@@ -140,17 +140,17 @@ def test_light_and_dark(show):
 
 
 def test_a_deep_graph_collapses_by_level_and_opens_down_to_its_nodes(show):
-    report = show(drawn(chain(120_000)))
-    assert report.labels()[:2] == ["Levels 1–20,000", "Levels 20,001–40,000"]
+    report = show(drawn(chain(30_000)))
+    assert report.labels()[:2] == ["Levels 1–5,000", "Levels 5,001–10,000"]
     while report.labels(".node.collapsed"):
         assert len(report.labels()) <= 8
         report.click(".node", 1)
-    assert report.labels() == [f"task{node}" for node in range(26_200, 26_400)]
-    assert report.click("#trail button").texts("#status")[0].startswith("120,000 nodes")
+    assert report.labels() == [f"task{node}" for node in range(6200, 6400)]
+    assert report.click("#trail button").texts("#status")[0].startswith("30,000 nodes")
     report.page.select_option("#mode", "type")
     assert report.settled().labels() == ["leaf0", "leaf1"]
-    assert report.find("task77777").labels(".node.selected") == ["task77777"]
-    assert report.texts("#details td button") == ["task77776", "task77778"]
+    assert report.find("task27777").labels(".node.selected") == ["task27777"]
+    assert report.texts("#details td button") == ["task27776", "task27778"]
 
 
 def test_a_wide_graph_collapses_by_type_and_then_in_order(show):

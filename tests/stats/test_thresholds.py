@@ -12,7 +12,12 @@ def outcome(flag, *graphs, before=None):
 
 @pytest.mark.parametrize(
     ("flag", "expected"),
-    [("max maxDepth=4", "met"), ("max maxDepth=3.9", "broken"), ("min maxDepth=4", "met"), ("min maxDepth=5", "broken")],
+    [
+        ("max maxDepth=4", "met"),
+        ("max maxDepth=3.9", "broken"),
+        ("min maxDepth=4", "met"),
+        ("min maxDepth=5", "broken"),
+    ],
 )
 def test_a_limit_is_inclusive(flag, expected):
     assert outcome(flag, reported(maxDepth=4)) == expected

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from ascend_analyzers.ascir.detect import read_source
 from ascend_analyzers.ascir.model import Dump, Graph, Node
 from ascend_analyzers.ascir.readers import read_dump
@@ -17,12 +15,13 @@ from ascend_analyzers.graphs.model import MeasuredGraph, Nodes, Place
 _UNITS = {"AIV_MTE2": "MTE2", "AIV_MTE3": "MTE3", "AIV_VEC": "Vector", "AIC_MAC": "Cube"}
 
 
-def ascir_graphs(project: Project, path: str) -> list[MeasuredGraph]:
-    """Raises `Unreadable` if damage leaves no graph."""
+def ascir_graphs(project: Project, path: str, offset: int | None = None) -> list[MeasuredGraph]:
+    """The graph at the offset, or else every graph of the file. Raises `Unreadable` if damage leaves none."""
     dump = read_dump(project, path)
     if not dump.graphs and (fault := dump.truncation or next(iter(dump.unreadable), None)):
         raise Unreadable(fault.message)
-    return [_measured(project, path, dump, graph) for graph in dump.graphs]
+    here = [graph for graph in dump.graphs if offset is not None and graph.span.touches(path, offset)]
+    return [_measured(project, path, dump, graph) for graph in here or dump.graphs]
 
 
 def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> MeasuredGraph:
@@ -53,7 +52,7 @@ def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> Measured
         )
 
     notes = [*_notes(dump, graph), *measures.notes]
-    return MeasuredGraph(path, graph.name.text, "ascir", report, notes, nodes, partial(graph.span.touches, path))
+    return MeasuredGraph(path, graph.name.text, "ascir", report, notes, nodes)
 
 
 def _unit(node: Node) -> str:

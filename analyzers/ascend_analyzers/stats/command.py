@@ -18,22 +18,25 @@ from ascend_analyzers.stats.sheets import sheets_of, unpaired
 
 def show_stats(project: Project, invocation: Invocation) -> Outcome:
     """Of the graph that is named, or else the one at the cursor, or else all. `compare` is the earlier dump."""
-    baseline, name, offset = invocation.text("compare"), invocation.text("graph"), invocation.offset
+    baseline, name = invocation.text("compare"), invocation.text("graph")
+    offset = None if baseline or name else invocation.offset
     paths = [_path_of(baseline), invocation.path] if baseline else [invocation.path]
     home = _common_folder(project, paths)
 
     def show_path(path: str) -> str:
         return os.path.relpath(path, home).replace(os.sep, "/") if home and path.startswith(home) else path
 
-    found = [_gathered(project, path) for path in paths]
+    found = [_gathered(project, path, offset) for path in paths]
     try:
         *before, graphs = select(found, [name] if name else [], [])
         comparison = compare(before[0], graphs) if before else None
     except NoGraph as error:
         raise CommandError(str(error)) from error
-    if offset is not None and not baseline and not name:
-        graphs = [graph for graph in graphs if graph.path == invocation.path and graph.holds(offset)] or graphs
-    remarks = [f"{show_path(file)} is left out: {reason}" for each in found for file, reason in each.problems]
+    # A file that was read in part says so in the notes of its graphs.
+    read = {graph.path for each in found for graph in each.graphs}
+    remarks = [
+        f"{show_path(p)} is left out: {reason}" for each in found for p, reason in each.problems if p not in read
+    ]
     remarks += unpaired(comparison, show_path) if comparison else ()
     sheets = sheets_of(graphs, comparison)
     data = exported(graphs, comparison, str)
@@ -42,8 +45,8 @@ def show_stats(project: Project, invocation: Invocation) -> Outcome:
     return Outcome(markdown=markdown_report(sheets, remarks, show_path, links=True), data=data)
 
 
-def _gathered(project: Project, path: str) -> Gathered:
-    found = gather(project, path)
+def _gathered(project: Project, path: str, offset: int | None) -> Gathered:
+    found = gather(project, path, offset)
     if not found.graphs:
         file, reason = found.problems[0]
         raise CommandError(f"{os.path.basename(file)}: {reason}")

@@ -24,8 +24,11 @@ class NoGraph(Exception):
 @dataclass
 class Gathered:
     graphs: list[MeasuredGraph] = field(default_factory=list)
-    # Paths that could not be measured, and why.
+    # Paths that could not be measured, or only in part, and why.
     problems: list[tuple[str, str]] = field(default_factory=list)
+
+    def complain(self, error: DumpError) -> None:
+        self.problems.append((error.path, str(error)))
 
     def take(self, path: str, read: Callable[[], Sequence[MeasuredGraph]]) -> bool:
         """Returns whether the path was recognised."""
@@ -38,15 +41,15 @@ class Gathered:
         return bool(graphs)
 
 
-def gather(project: Project, path: str) -> Gathered:
-    """There is always a graph or a problem."""
+def gather(project: Project, path: str, offset: int | None = None) -> Gathered:
+    """There is always a graph or a problem. An offset within one of a file's graphs picks that one."""
     found = Gathered()
     if project.files.is_folder(path):
         _gather_folder(project, path, found)
     elif not project.files.is_file(path):
         found.problems.append((path, "not a regular file" if project.files.exists(path) else "no such file or folder"))
-    elif not found.take(path, lambda: graphs_in_file(project, path)):
-        _gather_ascir(project, path, found)
+    elif not found.take(path, lambda: graphs_in_file(project, path, offset, found.complain)):
+        _gather_ascir(project, path, found, offset)
     if not found.graphs and not found.problems:
         found.problems.append((path, _why_unrecognised(project, path)))
     return found
@@ -55,13 +58,13 @@ def gather(project: Project, path: str) -> Gathered:
 def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
     from ascend_analyzers.ascir.detect import may_be_dump
 
-    found.graphs += graphs_in_folder(project, folder, lambda error: found.problems.append((error.path, str(error))))
+    found.graphs += graphs_in_folder(project, folder, found.complain)
     for path in filter(may_be_dump, walk(project.files, folder)):
         checkpoint("looking for AscIR dumps")
         _gather_ascir(project, path, found)
 
 
-def _gather_ascir(project: Project, path: str, found: Gathered) -> None:
+def _gather_ascir(project: Project, path: str, found: Gathered, offset: int | None = None) -> None:
     from ascend_analyzers.ascir.detect import format_of
 
     def read() -> Sequence[MeasuredGraph]:
@@ -69,7 +72,7 @@ def _gather_ascir(project: Project, path: str, found: Gathered) -> None:
             return ()
         from ascend_analyzers.stats.ascir import ascir_graphs
 
-        return ascir_graphs(project, path)
+        return ascir_graphs(project, path, offset)
 
     found.take(path, read)
 

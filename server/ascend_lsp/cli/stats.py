@@ -55,10 +55,11 @@ def _run(arguments: argparse.Namespace) -> int:
     verdict = judge(thresholds, graphs, comparison)
     with printing_to(arguments.output, as_utf8=format_ != "text"):
         _print(format_, graphs, comparison, verdict if thresholds else None)
-    if thresholds:
-        _report(verdict, len(thresholds))
+    _report(verdict)
     if problems or verdict.undecided:
         return ExitCode.COULD_NOT_RUN
+    if thresholds and not verdict.breaches:
+        print(f"{counted(len(thresholds), 'threshold')} met.", file=sys.stderr)
     return ExitCode.FINDINGS if verdict.breaches else ExitCode.PASSED
 
 
@@ -144,10 +145,8 @@ def _exported_breach(breach: Breach) -> dict[str, object]:
     return identity(breach.graph, display_path) | found | {"message": breach.message}
 
 
-def _report(verdict: Verdict, count: int) -> None:
+def _report(verdict: Verdict) -> None:
     for threshold, graph in verdict.skipped:
         complain("warning", f"{_named(graph)}: {threshold} is not checked, since the figure is undefined there")
     for message in (*map(_breach_text, verdict.breaches), *verdict.undecided):
         complain("error", message)
-    if not verdict.breaches and not verdict.undecided:
-        print(f"{counted(count, 'threshold')} met.", file=sys.stderr)
