@@ -67,6 +67,14 @@ class Editor:
     def request(self, method, parameters=None):
         return self._run(self.client.protocol.send_request_async(method, parameters))
 
+    def start_request(self, method, parameters, number):
+        """Returns the future of a request that has this id."""
+
+        async def send():
+            return self.client.protocol.send_request(method, parameters, msg_id=number)
+
+        return self._run(send())
+
     def wait_until(self, condition):
         """Returns whether the condition came true."""
         deadline = self._loop.time() + _PATIENCE_SECONDS

@@ -54,6 +54,9 @@ class PyptoKind(FileKind):
     def is_subject(self, project: Project, path: str) -> bool:
         return format_of(project, path) is not None
 
+    def is_dump(self, project: Project, path: str) -> bool:
+        return format_of(project, path) is not None
+
     def findings(self, project: Project, subject: str) -> Sequence[Finding]:
         from ascend_analyzers.pypto.rules import check_dump
 

@@ -17,6 +17,8 @@ _SHOW = {"show": True}
 
 
 class StatsKind(FeatureKind):
+    dump_commands = frozenset({SHOW_STATS})
+
     def lenses(self, project: Project, path: str) -> Sequence[Lens]:
         names = [subject.graph.name.span for subject in graphs(project, path) if subject.graph.nodes]
         return [Lens(span, _TITLE, Invocation(SHOW_STATS, path, span.start, _SHOW)) for span in names]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable
@@ -10,6 +11,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from ascend_analyzers.analysis import Overrides, commands
 from ascend_lsp.lsp.commands import STATUS, handler_for, status
@@ -60,7 +62,13 @@ def _on_its_document(feature: Feature) -> Callable[[Session, Any], Awaitable[obj
     return handle
 
 
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback even for a request that is declined or cancelled, which the reply explains."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
 def serve(flags: Overrides) -> int:
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     threading.stack_size(_THREAD_STACK_BYTES)
     session = create_server(flags)

@@ -82,7 +82,7 @@ class Session(LanguageServer):
         if not reads_dumps and not (document.is_dump if document else self.request(path).analysis.is_dump(path)):
             return work(self.request(path))
         request, overrides = self._request(self._dump_analysis, path), self.analysis.overrides
-        buffers = [document.source for document in self.documents.values() if document.concerns_dumps]
+        buffers = [other.source for other in self.documents.values() if other.concerns_dumps or other is document]
 
         def mirrored() -> Result:
             request.analysis.mirror(buffers, overrides)
