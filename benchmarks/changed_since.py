@@ -30,6 +30,8 @@ def git(*arguments):
 def check(analysis, item):
     with analysis.files.recording() as stamps:
         checked = analysis.check(item.path, named=False)
+    # Only its existence matters, and every checkout changes it.
+    stamps.pop(os.path.abspath(".git"), None)
     return stamps, Counter((f.rule, f.severity, f.message, f.span.path) for f in checked.findings)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from ascend_analyzers.analysis import Analysis, Checked, Overrides
+from ascend_analyzers.compatibility.reach import Reach
 from ascend_lsp.cli.changes import touched
 from ascend_lsp.cli.inputs import collect_inputs
 from tests.repositories import Repo
@@ -80,6 +81,7 @@ def operators(repo, *arguments, **keywords):
         ("build.sh", ALL),
         ("ascend-lsp.toml", ALL),
         ("pyproject.toml", set()),
+        ("ascend-lsp-baseline.json", ALL),
         (OPTIONS, ALL),
     ],
 )
@@ -169,10 +171,24 @@ def test_settings_count_wherever_they_are(repo):
     assert operators(repo, "HEAD") == ALL
 
 
+def test_a_baseline_counts_wherever_it_is(repo):
+    repo.write("ascend-lsp.toml", 'baseline = "ci/known.json"')
+    repo.commit()
+    repo.write("ci/known.json", "")
+    assert operators(repo, "HEAD") == ALL
+
+
+def test_check_reports_on_what_was_touched_and_passes_if_nothing_was(tmp_path, cli):
+    wrong = BODY.replace("910b", "910x")
+    repo = Repo(tmp_path, f"//- a/op_host/a_def.cpp\n{wrong}//- b/op_host/b_def.cpp\n{BODY}")
+    assert [cli("check", *flags).code for flags in ([], ["--changed-since", "v1"])] == [1, 0]
+    repo.write("b/op_host/b_def.cpp", wrong)
+    run = cli("check", "--changed-since", "v1", "--format", "json")
+    assert (run.code, {finding["path"] for finding in run.json["findings"]}) == (1, {"b/op_host/b_def.cpp"})
+
+
 def test_every_file_that_a_check_looks_for_touches_its_subject(tmp_path):
     """Fails when a rule starts to read a file that the selection does not know of."""
-    from ascend_analyzers.compatibility.reach import Reach
-
     shutil.copytree(Path(__file__).parents[2] / "examples", tmp_path, dirs_exist_ok=True)
     (tmp_path / ".git").mkdir()
     paths = [str(path) for path in tmp_path.rglob("*") if path.is_file()]

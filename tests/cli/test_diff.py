@@ -217,6 +217,13 @@ def test_a_prototype_may_go_while_its_definition_stays(tmp_path, diff):
     assert changes(diff()) == {"Foo:prototype-removed": "note"}
 
 
+@pytest.mark.parametrize(("default", "verdict"), [("0.001", "compatible"), ("0.5", "breaking")])
+def test_a_definition_may_catch_up_with_an_optional_attribute_of_its_prototype(edit, diff, default, verdict):
+    body = f'{BODY}this->Attr("eps").Float();\n//- op_graph/foo_proto.h\n{PROTOTYPE}'
+    edit(".Float()", f".AttrType(OPTIONAL).Float({default})", body)
+    assert changes(diff()) == {"Foo:attribute-presence-changed:eps": verdict}
+
+
 def test_only_what_a_changed_header_reaches_is_compared(tmp_path, cli, diff):
     body = definition('this->Input("x").DataTypeList(TYPES);' + SOC)
     repo = Repo(
@@ -250,6 +257,34 @@ def test_added_and_removed_operators(tmp_path, diff):
     repo.write("nn/bar/op_host/bar.cpp", definition(BODY).replace("Foo", "Bar"))
     assert changes(diff()) == {"Foo:operator-removed": "breaking", "Bar:operator-added": "compatible"}
     assert changes(diff("math/foo")) == {"Foo:operator-removed": "breaking"}
+
+
+def test_an_operator_that_is_no_longer_registered_was_removed(edit, diff):
+    edit("OP_ADD", "// OP_ADD")
+    assert changes(diff()) == {"Foo:operator-removed": "breaking"}
+
+
+def test_a_base_class_is_no_operator(tmp_path, diff):
+    Repo(tmp_path, BODY + "//- op_host/base.cpp\n" + definition(X).replace("OP_ADD(Foo);", "").replace("Foo", "Base"))
+    (tmp_path / "op_host/base.cpp").unlink()
+    assert changes(diff()) == {}
+
+
+def test_one_of_several_operators_in_a_file_may_go_or_be_hidden(tmp_path, diff):
+    bar = definition(BODY).replace("Foo", "Bar")
+    repo = Repo(tmp_path, f"//- op_host/ops.cpp\n{definition(BODY)}{bar}")
+    repo.replace("op_host/ops.cpp", bar, f"#ifdef WITH_BAR\n{bar}#endif\n")
+    assert changes(diff()) == {"Bar:unresolved": "unresolved"}
+    assert changes(diff("-D", "WITH_BAR")) == {}
+    repo.replace("op_host/ops.cpp", bar, "")
+    assert changes(diff("op_host/ops.cpp")) == {"Bar:operator-removed": "breaking"}
+
+
+def test_an_ignored_include_folder_serves_both_versions(tmp_path, diff):
+    body = definition(BODY.replace("Int(0)", "Int(AXIS)"))
+    repo = Repo(tmp_path, f'#include "made.h"\n{body}//- .gitignore\nout\n//- out/made.h\n#define AXIS 3\n')
+    repo.replace(DEFINITION, "AXIS", "AXIS + 1")
+    assert changes(diff("-I", "out")) == {"Foo:default-changed:axis": "breaking"}
 
 
 def test_a_moved_operator_is_followed_even_out_of_the_given_paths(tmp_path, diff):
@@ -313,6 +348,12 @@ def test_waivers_in_settings_have_a_reason_and_may_have_a_path(copies, diff):
     assert diff("math").json["unused_waivers"] == []
     copies.replace(SHIPPED, "Int(0)", "Int(1)")
     assert diff().code == 1
+
+
+def test_excluded_operators_are_left_out_unless_they_are_asked_for(copies, diff):
+    copies.write("ascend-lsp.toml", 'exclude = ["experimental"]')
+    copies.replace(EXPERIMENTAL, "Int(0)", "Int(1)")
+    assert [diff(*paths).code for paths in ([], ["experimental"], [EXPERIMENTAL])] == [0, 1, 1]
 
 
 def test_a_flag_wins_over_the_setting(edit, diff):

@@ -144,6 +144,30 @@ def test_the_repository_runs_no_program_and_is_not_written_to(repo, since, tmp_p
     assert mark.exists()
 
 
+def test_what_a_sparse_checkout_leaves_out_was_not_removed(repo, since):
+    repo.write("other/op_host/other_def.cpp", definition(BODY).replace("Foo", "Other"))
+    spoil(repo.root)
+    repo.commit()
+    repo.git("sparse-checkout", "set", "other")
+    assert not (repo.root / PATH).exists()
+    assert since("v1").code == 0
+
+
+def test_a_file_that_git_assumes_unchanged(repo, since):
+    repo.git("update-index", "--assume-unchanged", PATH)
+    spoil(repo.root)
+    assert since("v1").code == 1
+
+
+def test_a_change_in_a_submodule_is_checked_and_said_not_to_be_compared(repo, cli):
+    inner = Repo(repo.root / "vendor", f"//- {PATH}\n{BODY}")
+    repo.commit()
+    assert cli("diff", "HEAD").err.startswith("Compared 0")
+    spoil(inner.root)
+    assert cli("check", "--changed-since", "HEAD").code == 1
+    assert "the submodule vendor changed" in cli("diff", "HEAD").err
+
+
 def test_ranges_are_read_as_git_reads_them(repo, cli):
     repo.git("branch", "topic")
     spoil(repo.root)

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ascend_analyzers.compatibility.members import compare_members, differences
-from ascend_analyzers.compatibility.model import NO_SOC, Change, Interface, Target, Verdict, side_in_doubt, unresolved
+from ascend_analyzers.compatibility.model import (
+    NO_SOC,
+    Change,
+    Interface,
+    Origin,
+    Target,
+    Verdict,
+    side_in_doubt,
+    unresolved,
+)
 from ascend_analyzers.compatibility.rows import compare_rows
 from ascend_analyzers.hardware.socs import twin_of
 
@@ -18,6 +27,18 @@ def compare(old: Interface, new: Interface) -> list[Change]:
     # A config may declare a tensor again; what it changes as the operator does is said once.
     by_soc = [change for change in _compare_socs(old, new) if replace(change, soc="") not in everywhere]
     return list(dict.fromkeys([*everywhere, *by_soc]))
+
+
+def allowing_for_ir(changes: list[Change], new: Interface, before: Iterable[Interface]) -> list[Change]:
+    """A definition that forgot `AttrType(OPTIONAL)` may catch up with its prototype: the IR stays as it was."""
+    in_ir = {(m.key, m.presence, m.default) for old in before if old.origin is Origin.PROTOTYPE for m in old.members}
+    agreed = {m.name for m in new.members if m.presence == "optional" and (m.key, m.presence, m.default) in in_ir}
+    return [
+        replace(change, verdict=Verdict.COMPATIBLE, message=f"{change.message}, as it already was in the prototype")
+        if change.kind == "attribute-presence-changed" and change.subject in agreed
+        else change
+        for change in changes
+    ]
 
 
 def dropped(soc: str) -> Change:

@@ -23,7 +23,7 @@ _NOT_UNDERSTOOD = "part of it was not understood"
 def of_definition(project: Project, definitions: Definitions, operator: Operator) -> Interface:
     reasons = [*(finding.message for finding in definitions.findings), *(gap.reason for gap in operator.gaps)]
     reason = "; ".join(dict.fromkeys([*reasons[:1], *reasons[-1:]])) or _NOT_UNDERSTOOD
-    targets = {}
+    targets: dict[str, Target] = {}
     for table in () if operator.cpu_only else build_tables(operator):
         target = _target(table, reason, project.settings.limits.expanded_rows)
         targets |= {

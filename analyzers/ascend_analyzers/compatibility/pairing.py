@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from ascend_analyzers.compatibility.compare import compare, dropped
+from ascend_analyzers.compatibility.compare import allowing_for_ir, compare, dropped
 from ascend_analyzers.compatibility.model import Change, Interface, OperatorDiff, Origin, Verdict, unresolved
 from ascend_analyzers.compatibility.version import Version, origin_of
 from ascend_analyzers.core.names import quoted
-from ascend_analyzers.opdef.reader import host_folder, is_named_like_definition
+from ascend_analyzers.opdef.reader import is_named_like_definition
 from ascend_analyzers.operator.whole import is_named_like_prototype
 
 Pair = tuple[Interface, Interface]
@@ -30,12 +30,11 @@ class Comparison:
         pairs, gone, come = _in_place(before, after)
         # An operator may have moved into or out of the given paths.
         names = {interface.name for interface in (*gone, *come)}
-        outside = {path for path in self._changed if not self._new.is_given(path)}
-        _, left, arrived = _in_place(*(list(version.named(names, outside)) for version in (self._old, self._new)))
+        _, left, arrived = _in_place(self._outside(self._old, names), self._outside(self._new, names))
         moved, gone, come = self._by_likeness([*gone, *left], [*come, *arrived])
         pairs += [pair for pair in moved if any(self._new.is_given(interface.path) for interface in pair)]
         gone, come = ([found for found in side if self._new.is_given(found.path)] for side in (gone, come))
-        survivors = list(self._new.named({interface.name for interface in gone}))
+        survivors = list(self._new.named({interface.name for interface in gone}, self._new.candidates))
         diffs = [
             *(self._compared(*pair) for pair in pairs),
             *(self._gone(interface, [s for s in survivors if s.name == interface.name]) for interface in gone),
@@ -43,6 +42,10 @@ class Comparison:
             *self._unreadable({interface.path for interface in (*before, *after)}),
         ]
         return sorted(diffs, key=lambda diff: (diff.latest.name, diff.latest.origin.value, diff.latest.path))
+
+    def _outside(self, version: Version, names: Collection[str]) -> list[Interface]:
+        changed = (path for path in version.candidates if path in self._changed and not version.is_given(path))
+        return list(version.named(names, changed))
 
     def _by_likeness(
         self, gone: Sequence[Interface], come: Sequence[Interface]
@@ -68,6 +71,8 @@ class Comparison:
         changes = compare(old, new)
         if any(change.kind in ("soc-dropped", "soc-added") for change in changes):
             changes = compare(_with_variants(old, new, self._old), _with_variants(new, old, self._new))
+        if any(change.kind == "attribute-presence-changed" for change in changes):
+            changes = allowing_for_ir(changes, new, self._old.relatives(old))
         # What is not understood cannot have changed if only its layout did.
         if _has(changes, Verdict.UNRESOLVED) and self._old.code_of(old) == self._new.code_of(new):
             changes = [change for change in changes if change.verdict is not Verdict.UNRESOLVED]
@@ -147,8 +152,6 @@ def _in_place(before: list[Interface], after: list[Interface]) -> tuple[list[Pai
 
 def _with_variants(interface: Interface, other: Interface, version: Version) -> Interface:
     """An operator may have one definition for each architecture. A SoC can pass from one to another."""
-    host = host_folder(interface.path)
-    beside = {path for path in version.candidates if path.startswith(host + os.sep)} if host else set()
-    variants = (found for found in version.named([interface.name], beside) if not found.doubt)
+    variants = (found for found in version.relatives(interface) if not found.doubt)
     borrowed = {soc: target for found in variants for soc, target in found.targets.items() if soc in other.targets}
     return replace(interface, targets={**borrowed, **interface.targets})

@@ -67,9 +67,11 @@ def _only_in(
 def _summary(rows: list[tuple[str, ...]], others: list[tuple[str, ...]], tensors: Sequence[Member], fate: str) -> str:
     """The values that a tensor has on one side only."""
     by_values: dict[str, list[str]] = {}
+    inputs = {tensor.name for tensor in tensors if tensor.side is Side.INPUT}
     for index, tensor in enumerate(tensors):
         if values := sorted({row[index] for row in rows} - {row[index] for row in others}):
-            by_values.setdefault(joined(values), []).append(f"`{tensor.name}`")
+            is_in_place = tensor.side is Side.OUTPUT and tensor.name in inputs
+            by_values.setdefault(joined(values), []).append(tensor.label if is_in_place else f"`{tensor.name}`")
     verb = "lose" if fate == "removed" else "gain"
     parts = [f"{joined(names)} {verb}{'s' * (len(names) == 1)} {values}" for values, names in by_values.items()]
     more = "; and more" if len(parts) > _MOST_SUMMARIES else ""

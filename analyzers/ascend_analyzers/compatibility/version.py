@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
@@ -22,6 +23,7 @@ from ascend_analyzers.opdef.reader import (
     may_define,
     read_definitions,
 )
+from ascend_analyzers.operator.layout import Layout
 from ascend_analyzers.operator.readers.prototype import read_prototypes
 from ascend_analyzers.operator.whole import is_named_like_prototype
 
@@ -29,6 +31,7 @@ from ascend_analyzers.operator.whole import is_named_like_prototype
 _SKIPPED = re.compile(r"[/\\](?:tests|node_modules|CMakeFiles|\.[^/\\]*)[/\\]")
 # Half of a repository's code, and a definition there would be named like one.
 _NOT_DECLARING = re.compile(r"[/\\]op_(?:kernel|api)[/\\]")
+_FIRST_ARGUMENT = re.compile(rb"\(\s*(\w+)")
 _DIRECTIVE = re.compile(rb"^[ \t]*#.*", re.M)
 _CONTINUATION = re.compile(rb"\\\r?\n")
 
@@ -89,22 +92,36 @@ class Version:
     def _read(self, project: Project, path: str) -> Iterator[Interface]:
         if path.endswith(SOURCE_SUFFIXES):
             definitions = read_definitions(project, path)
-            yield from (of_definition(project, definitions, operator) for operator in definitions.operators)
+            for operator in definitions.operators:
+                # A class that nothing registers is no operator.
+                if operator.registered or self._macro_with(path, operator.name.text):
+                    yield of_definition(project, definitions, operator)
         else:
             file = read_prototypes(project, path)
             yield from (of_prototype(project, file, prototype) for prototype in file.prototypes)
 
-    def named(self, names: Collection[str], among: Collection[str] | None = None) -> Iterator[Interface]:
-        """The interfaces of these names, in whichever file spells one out."""
-        if not names:
-            return
-        declares = re.compile(rb"(?:OP_ADD|REG_OP|DEF\w*)\s*\(\s*(\w+)")
+    def _macro_with(self, path: str, name: str) -> str | None:
+        """A macro that is given the name, even where `#if` leaves it out."""
+        call = rb"\b([A-Z]+_[A-Z0-9_]+)\s*\(\s*%s\b" % re.escape(name.encode(errors="replace"))
+        found = re.search(call, blank_comments(self._text(path)))
+        return found[1].decode() if found else None
+
+    def named(self, names: Collection[str], among: Iterable[str]) -> Iterator[Interface]:
+        """The interfaces of these names, in whichever of the files spells one out."""
         wanted = {name.encode(errors="replace") for name in names}
-        for path in self.candidates:
-            text = self._text(path) if among is None or path in among else b""
-            is_likely = is_named_like_definition(path) and any(name in text for name in wanted)
-            if is_likely or ((b"OP_ADD" in text or b"REG_OP" in text) and wanted.intersection(declares.findall(text))):
+        for path in among if names else ():
+            text = self._text(path)
+            may_declare = b"OP_ADD" in text or b"REG_OP" in text or is_named_like_definition(path)
+            if may_declare and wanted.intersection(_FIRST_ARGUMENT.findall(text)):
                 yield from (found for found in self.interfaces_in(path) if found.name in names)
+
+    def relatives(self, interface: Interface) -> list[Interface]:
+        """The interfaces of the same name in a definition's own directory."""
+        root = Layout.of(interface.path).root if interface.origin is Origin.DEFINITION else None
+        if root is None:
+            return []
+        start, end = (bisect_left(self.candidates, root + last) for last in (os.sep, chr(ord(os.sep) + 1)))
+        return list(self.named([interface.name], self.candidates[start:end]))
 
     def obstacle(self, path: str, name: str | None = None) -> str:
         """Why a file that yields no operator, or not the one of that name, may declare it all the same."""
@@ -112,19 +129,14 @@ class Version:
         if not project.files.exists(path):
             return ""
         try:
-            source = project.read(path)
+            project.read(path)
         except (Unreadable, LimitExceeded) as error:
             return str(error)
-        is_source = path.endswith(SOURCE_SUFFIXES)
+        is_source, macro = path.endswith(SOURCE_SUFFIXES), name and self._macro_with(path, name)
         faults = read_definitions(project, path).findings if is_source else read_prototypes(project, path).faults
-        if self.interfaces_in(path):
-            return ""
-        if faults:
+        if faults and (macro or not self.interfaces_in(path)):
             return faults[0].message
-        code = blank_comments(source.data)
-        if name and re.search(rb"\b(?!REG_OP|OP_)[A-Z_]+\s*\(\s*%s\b" % re.escape(name.encode()), code):
-            return "a macro that was not found may declare it"
-        return ""
+        return f"`{macro}` may declare it, but is not known or is left out by `#if`" if macro else ""
 
     def stand_in(self, interface: Interface) -> Interface | None:
         """An interface of which nothing is known, if the same file may hold one in this version."""

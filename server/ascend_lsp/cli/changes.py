@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 from ascend_analyzers.analysis import Analysis
 from ascend_analyzers.compatibility.reach import Reach
 from ascend_analyzers.core.files import Files
 from ascend_analyzers.core.project import Project, walk
+from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.settings_file import SETTINGS_FILE
+from ascend_analyzers.gate.baseline import BASELINE_FILE
 from ascend_lsp.cli.git import LINK_MODE, Entry, Repository
 from ascend_lsp.cli.git_files import CommitFiles, MissingObject
 from ascend_lsp.cli.inputs import Input
@@ -25,8 +29,7 @@ def touched(analysis: Analysis, inputs: Sequence[Input], ref: str) -> list[Input
     changed = with_aliases(analysis.files, repository.changed_since(base), repository.index)
     if not changed:
         return []
-    settings_file = analysis.overrides.settings_file
-    if settings_file and repository.inside(settings_file) in changed:
+    if _changes_the_gate(analysis, repository, top, changed):
         return list(inputs)
     project = analysis.project(os.path.join(top, ""))
     paths = [*repository.index, *headers_outside(project, repository)]
@@ -37,6 +40,20 @@ def touched(analysis: Analysis, inputs: Sequence[Input], ref: str) -> list[Input
         except MissingObject:
             return list(inputs)
     return [item for item, place in zip(inputs, places, strict=True) if place in affected]
+
+
+def _changes_the_gate(analysis: Analysis, repository: Repository, top: str, changed: Collection[str]) -> bool:
+    """Whether a baseline changed, or the settings file that was named. Either may lie anywhere."""
+    configured = (path for path in repository.index if path.endswith((SETTINGS_FILE, "pyproject.toml")))
+    named = [analysis.overrides.settings_file]
+    for path in (os.path.join(top, ""), *(path for path in configured if path.startswith(os.path.join(top, "")))):
+        # Settings that no input uses, such as a test's, may be wrong on purpose.
+        with suppress(SettingsError):
+            baseline = analysis.project(path).settings.baseline
+            named += [baseline] if isinstance(baseline, str) else []
+    return any(repository.inside(path) in changed for path in named if path) or any(
+        path.endswith(os.sep + BASELINE_FILE) for path in changed
+    )
 
 
 def with_aliases(files: Files, changed: Iterable[str], entries: dict[str, Entry]) -> set[str]:

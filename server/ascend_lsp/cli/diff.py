@@ -15,38 +15,41 @@ from ascend_analyzers.compatibility.verdicts import judge, unused_waivers
 from ascend_analyzers.compatibility.version import Version
 from ascend_analyzers.core.files import Files
 from ascend_analyzers.core.project import Project
-from ascend_analyzers.opdef.reader import is_named_like_definition
+from ascend_analyzers.opdef.reader import SOURCE_SUFFIXES, is_named_like_definition
 from ascend_analyzers.operator.layout import operator_root
 from ascend_lsp.cli.changes import headers_outside, with_aliases
 from ascend_lsp.cli.diff_formats import FORMATS, DiffReport
-from ascend_lsp.cli.git import Repository
+from ascend_lsp.cli.git import SUBMODULE_MODE, Repository
 from ascend_lsp.cli.git_files import CommitFiles
 from ascend_lsp.cli.options import overrides_from
-from ascend_lsp.cli.terminal import CannotRun, ExitCode
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path
 
 
 def run(arguments: argparse.Namespace) -> int:
     analysis, words = _analysis(arguments), arguments.paths or ["."]
     repository = Repository(os.path.abspath(words[0]))
     old_commit, new_commit = _commits(repository, arguments.ref, arguments.merge_base)
+    changed = repository.changed_between(old_commit, new_commit) if new_commit else repository.changed_since(old_commit)
+    headers = set(headers_outside(analysis.project(os.path.join(os.path.abspath(words[0]), "")), repository)) - changed
     with ExitStack() as stack:
-        old_files = stack.enter_context(CommitFiles(repository, old_commit))
-        if new_commit:
-            new_files = stack.enter_context(CommitFiles(repository, new_commit))
-            files: Files = new_files
-            entries, changed = new_files.entries, repository.changed_between(old_commit, new_commit)
-        else:
-            files, entries, changed = analysis.files, repository.index, repository.changed_since(old_commit)
+        old_files = stack.enter_context(CommitFiles(repository, old_commit, headers))
+        new_files = stack.enter_context(CommitFiles(repository, new_commit, headers)) if new_commit else None
+        files, entries = (new_files, new_files.entries) if new_files else (analysis.files, repository.index)
+        for path in sorted(changed):
+            if any(path in side and side[path].mode == SUBMODULE_MODE for side in (entries, old_files.entries)):
+                complain(
+                    "warning", f"the submodule {display_path(path)} changed, but its versions are not compared"
+                )
         changed = with_aliases(files, changed, entries)
         old_at, new_at = _projects(analysis, old_files), _projects(analysis, files)
         given = [_given(repository, word, (new_at, old_at)) for word in words]
-        headers = headers_outside(analysis.project(os.path.join(given[0], "")), repository)
         old = Version(old_at, repository.root, {*old_files.entries, *headers}, given)
         new = Version(new_at, repository.root, {*entries, *changed, *headers}, given)
         diffs = Comparison(old, new, repository.root, changed).diffs()
         if not diffs and not any(map(_declares_anything, (new, old))):
             raise CannotRun(f"found no operator definition or prototype in {', '.join(words)}, in either version")
 
+    diffs = [diff for diff in diffs if not _is_excluded(analysis, diff.latest.path, given)]
     judged = [judge(diff, new_at(diff.latest.path).settings.diff, repository.root) for diff in diffs]
     scopes = {path: analysis.project(os.path.join(path, "")).settings.diff for path in given}
     report = DiffReport(
@@ -96,10 +99,19 @@ def _given(repository: Repository, word: str, versions: Sequence[Callable[[str],
     if project is None:
         raise CannotRun(f"{word or repr(word)}: no such file or directory, in either version")
     root = operator_root(project, path if project.files.is_folder(path) else os.path.dirname(path))
-    is_shared = root is None or not any(
-        map(is_named_like_definition, project.listing(os.path.join(root, "op_host")).files)
-    )
-    return path if root is None or (is_shared and "op_host" in path[len(root) :]) else root
+    if root is None:
+        return path
+    # An msOpGen project keeps many operators in one `op_host`, and there a file stands for itself.
+    host = os.path.join(root, "op_host")
+    holds_many = not any(map(is_named_like_definition, project.listing(host).files))
+    return path if holds_many and path.startswith(host) and path.endswith(SOURCE_SUFFIXES) else root
+
+
+def _is_excluded(analysis: Analysis, path: str, given: Sequence[str]) -> bool:
+    """`exclude` does not hide what was asked for by name."""
+    is_excluded = analysis.gate.selection(path).is_excluded
+    tops = [top for top in given if (path + os.sep).startswith(os.path.join(top, ""))]
+    return is_excluded(path) and not any(is_excluded(top, top != path) for top in tops)
 
 
 def _declares_anything(version: Version) -> bool:

@@ -23,11 +23,13 @@ _ENVIRONMENT = {
 _DROPPED = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG"})
 _DEEPEN = "run `git fetch --unshallow`, or clone with full history (`fetch-depth: 0` in GitHub Actions)"
 LINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
 
 
 class Entry(NamedTuple):
     mode: str
     object_id: str
+    is_watched: bool = True
 
 
 class Repository:
@@ -79,14 +81,23 @@ class Repository:
 
     def changed_since(self, commit: str) -> set[str]:
         """Committed, staged, unstaged and untracked. A submodule or a nested repository is given as its folder."""
+        changed = self.changed_between(commit, self.commit("HEAD")) | self._uncommitted()
+        # git does not look at these. One that a sparse checkout leaves out has not been deleted.
+        unwatched = {path: os.path.lexists(path) for path, entry in self.index.items() if not entry.is_watched}
+        return {path for path in changed | unwatched.keys() if unwatched.get(path, True)}
+
+    def _uncommitted(self) -> set[str]:
+        # git would look into submodules under their own configuration.
         flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-        uncommitted = {self._absolute(record[3:]) for record in self._records(["status", *flags], self._no_filters())}
-        return self.changed_between(commit, self.commit("HEAD")) | uncommitted
+        found = {self._absolute(record[3:]) for record in self._records(["status", *flags], self._no_filters())}
+        submodules = (path for path, entry in self.index.items() if entry.mode == SUBMODULE_MODE)
+        inner = (Repository(path) for path in submodules if os.path.exists(os.path.join(path, ".git")))
+        return found | {other.root for other in inner if len(other.root) > len(self.root) and other._uncommitted()}
 
     @cached_property
     def index(self) -> dict[str, Entry]:
-        rows = (record.split(" ", 2) for record in self._records(["ls-files", "-z", "--stage"]))
-        return {self._absolute(rest.partition("\t")[2]): Entry(mode, name) for mode, name, rest in rows}
+        rows = (record.split(" ", 3) for record in self._records(["ls-files", "-z", "-v", "--stage"]))
+        return {self._absolute(rest[2:]): Entry(mode, name, tag in "HM") for tag, mode, name, rest in rows}
 
     def tree(self, commit: str) -> dict[str, Entry]:
         entries = {}

@@ -6,16 +6,16 @@ import os
 import stat
 import subprocess
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
 from ascend_analyzers.core.files import Files, Listing, Stamp, Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.source import NotText, Source
-from ascend_lsp.cli.git import LINK_MODE, Entry, Repository
+from ascend_lsp.cli.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository
 from ascend_lsp.cli.terminal import CannotRun, display_path
 
-_SUBMODULE_MODE = "160000"
 _MOST_LINKS = 40
 _CHUNK = 1 << 20
 _FOLDER = Stamp(stat.S_IFDIR, 0, ())
@@ -28,12 +28,13 @@ class MissingObject(CannotRun):
 
 
 class CommitFiles(Files):
-    """What git does not hold comes from the disk: files outside the repository and in submodules."""
+    """What git does not hold comes from the disk: files outside the repository, in submodules, and `untracked`."""
 
-    def __init__(self, repository: Repository, commit: str) -> None:
+    def __init__(self, repository: Repository, commit: str, untracked: Collection[str] = ()) -> None:
         super().__init__()
         self._repository = repository
         self._commit = commit
+        self._untracked = untracked
         self._prefix = os.path.join(repository.root, "")
         self._reader: subprocess.Popen[bytes] | None = None
         self._link_targets: dict[str, str] = {}
@@ -94,10 +95,12 @@ class CommitFiles(Files):
 
     @cached_property
     def _foreign(self) -> tuple[str, ...]:
-        submodules = (path + os.sep for path, entry in self.entries.items() if entry.mode == _SUBMODULE_MODE)
+        submodules = (path + os.sep for path, entry in self.entries.items() if entry.mode == SUBMODULE_MODE)
         return (f"{self._prefix}.git{os.sep}", *submodules)
 
     def _is_on_disk(self, path: str) -> bool:
+        if path in self._untracked:
+            return path not in self.entries
         folder = path + os.sep
         return not folder.startswith(self._prefix) or folder.startswith(self._foreign)
 
