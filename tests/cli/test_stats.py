@@ -82,6 +82,9 @@ def test_every_ascir_format_can_be_drawn(cli, name):
 def test_damage_in_an_ascir_dump_is_noted(cli, tmp_path):
     (tmp_path / "lost.txt").write_text(text_of(HINT).replace("] load1 :", "] other :"), encoding="utf-8")
     assert "note: `add0` reads `load1`, which does not exist" in cli("stats", "lost.txt").out
+    (tmp_path / "cut.txt").write_text(text_of(HINT).partition("] store0")[0], encoding="utf-8")
+    assert "note: the dump is cut short" in cli("stats", "cut.txt").out
+    assert "note:" not in cli("stats", str(HINT)).out
 
 
 def test_graphs_are_picked_by_kind_and_name(cli, runs, tmp_path):

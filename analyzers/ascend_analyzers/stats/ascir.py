@@ -63,8 +63,11 @@ def _unit(node: Node) -> str:
 def _notes(dump: Dump, graph: Graph) -> list[str]:
     notes = []
     if not graph.has_all_nodes or not all(node.complete for node in graph.nodes):
-        cause = "the dump is cut short" if dump.truncation else "part of the dump cannot be read"
-        notes.append(f"{cause}, so nodes or edges may be missing")
+        if dump.truncation or dump.unreadable:
+            cause = "the dump is cut short" if dump.truncation else "part of the dump cannot be read"
+            notes.append(f"{cause}, so nodes or edges may be missing")
+        elif graph.format == "python":
+            notes.append("this Python is read, not run; nodes that other code adds are not counted")
     lost = [
         (node, slot)
         for node in graph.nodes

@@ -47,10 +47,10 @@ def pack(nodes: Nodes) -> Packed:
         labels += nodes.label(node).replace("\n", " ").encode(errors="replace") + b"\n"
         last_level, last_line = level, line
     costs, critical = array("d", () if nodes.costs is None else nodes.costs), array("i", nodes.critical_path)
-    # The widest numbers come first, so that every column is aligned.
-    columns = (costs, degrees, targets, levels, cores, groups, paths, lines, critical)
+    numbers = (degrees, targets, levels, cores, groups, paths, lines, critical)
     compressor, block = zlib.compressobj(), bytearray()
-    for column in columns:
+    # The widest numbers come first, so that every column is aligned.
+    for column in (costs, *numbers):
         checkpoint("drawing the graph")
         if sys.byteorder == "big":
             column.byteswap()
@@ -58,7 +58,7 @@ def pack(nodes: Nodes) -> Packed:
     block += compressor.compress(labels) + compressor.flush()
     header = {
         "count": nodes.count,
-        "lengths": list(map(len, columns)),
+        "lengths": [len(costs), *map(len, numbers)],
         "coreNames": list(core_ids),
         "colours": colours_of(list(core_ids)),
         "groupNames": list(group_ids),
