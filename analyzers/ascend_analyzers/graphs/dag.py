@@ -109,21 +109,40 @@ class Dag:
         first = cycle.index(min(cycle))
         return cycle[first:] + cycle[:first]
 
-    def critical_path(self, costs: Sequence[float] | None = None) -> list[int]:
-        """The costliest path of each batch in turn; without costs, the longest. The graph must be acyclic."""
-        successors = self.successors
-        remaining: list[float] = [1] * self.count if costs is None else list(costs)
-        costliest = remaining.__getitem__
+    def remaining_costs(self, costs: Sequence[float]) -> list[float]:
+        """For each node, the cost of the costliest path that starts with it. The graph must be acyclic."""
+        successors, remaining = self.successors, list(costs)
+        cost_from = remaining.__getitem__
         for node in paced(reversed(self.order), "finding the critical path"):
             if targets := successors[node]:
-                remaining[node] += max(map(costliest, targets))
+                remaining[node] += max(map(cost_from, targets))
+        return remaining
+
+    def critical_path(self, costs: Sequence[float]) -> list[int]:
+        """A costliest path of each batch in turn."""
+        cost_from = self.remaining_costs(costs).__getitem__
         path: list[int] = []
         for batch in self.batches:
             choices: Sequence[int] = [node for node in batch if not self.fan_in[node]]
-            while choices:
-                path.append(max(choices, key=costliest))
-                choices = successors[path[-1]]
+            for _ in paced(batch, "following the critical path"):
+                path.append(max(choices, key=cost_from))
+                if not (choices := self.successors[path[-1]]):
+                    break
         return path
+
+    def slack(self, costs: Sequence[float]) -> list[float]:
+        """For each node, how much more it could cost before the critical path of its batch grew."""
+        before: list[float] = [0] * self.count
+        for node in paced(self.order, "finding the slack"):
+            done = before[node] + costs[node]
+            for target in self.successors[node]:
+                before[target] = max(before[target], done)
+        remaining = self.remaining_costs(costs)
+        slack: list[float] = []
+        for batch in self.batches:
+            critical = max(remaining[batch.start : batch.stop])
+            slack += [critical - before[node] - remaining[node] for node in batch]
+        return slack
 
 
 def widest(levels: Sequence[int]) -> int:

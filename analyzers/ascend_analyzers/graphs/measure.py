@@ -42,7 +42,20 @@ class Measures:
 
     @cached_property
     def critical_path(self) -> list[int]:
-        return self.dag.critical_path(self.costs) if self.dag.is_acyclic else []
+        return self.dag.critical_path(self._weights) if self.dag.is_acyclic else []
+
+    @cached_property
+    def slack(self) -> list[float]:
+        """Empty if there is a cycle."""
+        return self.dag.slack(self._weights) if self.dag.is_acyclic else []
+
+    @property
+    def _weights(self) -> Sequence[float]:
+        return [1] * self.dag.count if self.costs is None else self.costs
+
+    @property
+    def unit(self) -> str:
+        return "nodes" if self.costs is None else self.cost_unit
 
     @cached_property
     def concurrency(self) -> Bounds | None:
@@ -73,10 +86,10 @@ class Measures:
             report["maxConcurrency"] = bounds.at_least
         else:
             report |= {"maxConcurrencyAtLeast": bounds.at_least, "maxConcurrencyAtMost": bounds.at_most}
-        path, costs = self.critical_path, self.costs
-        total, critical = (dag.count, len(path)) if costs is None else (sum(costs), sum(costs[node] for node in path))
+        path, weights = self.critical_path, self._weights
+        total, critical = sum(weights), sum(map(weights.__getitem__, path))
         report |= {
-            "costUnit": "nodes" if costs is None else self.cost_unit,
+            "costUnit": self.unit,
             "totalCost": round(total, 4),
             "criticalPathCost": round(critical, 4),
             "criticalPath": [self.ids[node] for node in path],

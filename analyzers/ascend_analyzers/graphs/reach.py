@@ -33,7 +33,7 @@ def concurrency(dag: Dag, limit: int) -> Bounds:
     for batch in dag.batches:
         if sum(starts[batch.start : batch.stop]) <= at_least:
             continue
-        parts = [_part_concurrency(dag, part, starts, limit) for part in _connected_parts(dag, batch)]
+        parts = [_part_concurrency(dag, part, starts, limit) for part in paced(_connected_parts(dag, batch), _STAGE)]
         at_least = max(at_least, sum(part.at_least for part in parts))
         at_most = max(at_most, sum(part.at_most for part in parts))
     return Bounds(at_least, at_most)

@@ -133,8 +133,12 @@ def _position(measures: Measures, node: int) -> Iterator[str]:
         yield f"{name} {len(others)}" + (f": {_some([measures.ids[n] for n in sorted(others)])}" if others else "")
     if not dag.levels[node]:
         yield "on or behind a cycle"
-    else:
-        yield f"level {dag.levels[node]} of {dag.depth}" + (", on the critical path" * (node in measures.critical_path))
+        return
+    yield f"level {dag.levels[node]}"
+    if measures.slack:
+        slack = round(measures.slack[node], 3)
+        unit = measures.unit.removesuffix("s") if slack == 1 and measures.unit != "us" else measures.unit
+        yield f"off the critical path by {slack} {unit}" if slack > 0 else "on a critical path"
 
 
 def _source(project: Project, dump: Dump, place: Place | None) -> Iterator[str]:

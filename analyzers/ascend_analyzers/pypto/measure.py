@@ -19,6 +19,7 @@ from ascend_analyzers.pypto import run
 from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
 from ascend_analyzers.pypto.model import DumpError
 from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.topology import and_more
 from ascend_analyzers.pypto.views import graph_at, positions_of
 
@@ -29,9 +30,9 @@ _REPORTED_STAGE = r"(Before_\d+_ExpandFunction|After_\d+_L1CopyInReuseMerge)_|En
 
 
 def graphs_in_file(
-    project: Project, path: str, offset: int | None = None, on_error: Callable[[DumpError], None] | None = None
+    project: Project, path: str, on_error: Callable[[DumpError], None] | None = None
 ) -> Sequence[MeasuredGraph]:
-    """Empty for a file that is not PyPTO's. An offset within one of several graphs picks that one.
+    """Empty for a file that is not PyPTO's.
 
     Raises `DumpError`, `Unreadable` or `LimitExceeded`. If only a part of the file cannot be read, each graph has a
     note on that, and `on_error` is told.
@@ -42,8 +43,6 @@ def graphs_in_file(
     positions = positions_of(dump)
     if not positions:
         raise DumpError(*dump.damage[0][:2]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
-    if offset is not None and len(positions) > 1:
-        positions = [at for at in positions if dump.extent("functions", at).touches(path, offset)] or positions
     notes = []
     for span, message, _ in dump.damage[:1]:
         problem = f"line {dump.place(span).line}: {message}{and_more(dump.damage_count)}"
@@ -55,12 +54,17 @@ def graphs_in_file(
 
 
 def _measured(project: Project, path: str, position: int, notes: Sequence[str]) -> MeasuredGraph:
-    # It does not keep the dump alive, so that a folder of many large runs fits in memory.
+    """It does not keep the dump alive, so that a folder of many large runs fits in memory."""
+
     def nodes() -> Nodes:
         return graph_at(project, path, position).nodes()
 
+    def holds(offset: int) -> bool:
+        dump = read_dump(project, path)
+        return not isinstance(dump, FunctionsDump) or dump.extent("functions", position).touches(path, offset)
+
     graph = graph_at(project, path, position)
-    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes)
+    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes, holds)
 
 
 def graphs_in_folder(
