@@ -115,6 +115,10 @@ def number(value: float, decimals: int = 4) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{decimals}f}".rstrip("0").rstrip(".")
 
 
+def rounded(value: float) -> str:
+    return number(value, 2 if abs(value) >= 0.1 else 4)
+
+
 def change_text(amount: float | None, percent: float | None) -> str:
     if not amount:
         return ""

@@ -17,6 +17,7 @@ from ascend_analyzers.stats.figures import (
     flattened,
     number,
     numbers_of,
+    rounded,
     unit_of,
 )
 
@@ -83,7 +84,7 @@ def overview(graphs: Sequence[MeasuredGraph], show_path: ShowPath) -> list[list[
     rows = [["Graph", "Kind", *_OVERVIEW, "File"]]
     for graph in graphs:
         numbers = numbers_of(graph.report)
-        cells = (next((number(numbers[k], 2) for k in keys if k in numbers), "-") for keys in _OVERVIEW.values())
+        cells = (next((rounded(numbers[k]) for k in keys if k in numbers), "-") for keys in _OVERVIEW.values())
         rows.append([graph.name, graph.kind, *cells, show_path(graph.path)])
     return rows
 
@@ -91,7 +92,7 @@ def overview(graphs: Sequence[MeasuredGraph], show_path: ShowPath) -> list[list[
 def _single(graph: MeasuredGraph) -> Sheet:
     flat = flattened(graph.report)
     rows = {
-        key: Row(figure_of(key).label, [number(value, 2)], unit_of(key, graph.report), _detail(graph, key, flat))
+        key: Row(figure_of(key).label, [rounded(value)], unit_of(key, graph.report), _detail(graph, key, flat))
         for key, value in numbers_of(graph.report).items()
         if value or key not in CORE_COUNTS
     }

@@ -5,7 +5,8 @@ const LONGEST_LABEL = 40;
 const SMALLEST_OPENING_SCALE = 0.2;
 
 function sizeBoxes(boxes) {
-  const ruler = document.createElement("canvas").getContext("2d"), family = getComputedStyle(document.body).fontFamily;
+  const ruler = document.createElement("canvas").getContext("2d"),
+    family = getComputedStyle(document.body).fontFamily;
   const widthOf = (text, font) => {
     ruler.font = `${font} ${family}`;
     return ruler.measureText(shortened(text, LONGEST_LABEL)).width;
@@ -33,12 +34,17 @@ function stripes({ shares, nodes, width, height }) {
 }
 
 function boxShape(box) {
-  const { width, height, shares } = box, x = -width / 2, y = -height / 2;
-  const card = (shift) => shape("rect", { class: "card", x: x + shift, y: y + shift, width, height, rx: 6, fill: shares.at(-1).colour });
+  const { width, height, shares } = box,
+    x = -width / 2,
+    y = -height / 2;
+  const card = (shift) =>
+    shape("rect", { class: "card", x: x + shift, y: y + shift, width, height, rx: 6, fill: shares.at(-1).colour });
   const classes = ["node", box.collapsed && "collapsed", box.critical && "critical"].filter(Boolean).join(" ");
-  const mix = shares.length > 1 ? shares.map(({ count, name }) => `${number(count)} ${name || "other"}`).join(", ") : "";
+  const mix =
+    shares.length > 1 ? shares.map(({ count, name }) => `${number(count)} ${name || "other"}`).join(", ") : "";
   return shape(
-    "g", { class: classes, transform: `translate(${box.x} ${box.y})`, tabindex: 0, role: "button" },
+    "g",
+    { class: classes, transform: `translate(${box.x} ${box.y})`, tabindex: 0, role: "button" },
     shape("title", {}, [box.label, box.caption, mix].filter(Boolean).join("\n")),
     ...(box.collapsed ? [card(8), card(4)] : []),
     card(0),
@@ -53,28 +59,38 @@ class Canvas {
   constructor(onChoose) {
     Object.assign(this, { onChoose, svg: byId("canvas"), scene: byId("scene"), x: 0, y: 0, scale: 1 });
     this.picture = { boxes: [], edges: [], width: 1, height: 1 };
-    this.svg.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const { left, top } = this.size(), pixels = event.deltaY * (event.deltaMode ? 16 : 1);
-      this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.clientX - left, event.clientY - top);
-    }, { passive: false });
+    this.svg.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        const { left, top } = this.size(),
+          pixels = event.deltaY * (event.deltaMode ? 16 : 1);
+        this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.clientX - left, event.clientY - top);
+      },
+      { passive: false },
+    );
     this.svg.onpointerdown = (down) => this.drag(down);
     new ResizeObserver(() => this.untouched && this.open()).observe(byId("stage"));
   }
 
-  size() { return this.svg.getBoundingClientRect(); }
+  size() {
+    return this.svg.getBoundingClientRect();
+  }
 
   drag(down) {
     const { x, y } = this;
     this.dragged = false;
     this.svg.onpointermove = (move) => {
-      const dx = move.clientX - down.clientX, dy = move.clientY - down.clientY;
+      const dx = move.clientX - down.clientX,
+        dy = move.clientY - down.clientY;
       if (!move.buttons || (!this.dragged && Math.hypot(dx, dy) < 4)) return;
       this.dragged = true;
       this.svg.setPointerCapture(down.pointerId);
       this.moveTo(x + dx, y + dy, this.scale);
     };
-    this.svg.onpointerup = () => { this.svg.onpointermove = null; };
+    this.svg.onpointerup = () => {
+      this.svg.onpointermove = null;
+    };
   }
 
   moveTo(x, y, scale) {
@@ -84,7 +100,8 @@ class Canvas {
   }
 
   zoom(factor, x = this.size().width / 2, y = this.size().height / 2) {
-    const scale = Math.min(4, Math.max(Math.min(this.scale, this.fittingScale() / 2), this.scale * factor)), ratio = scale / this.scale;
+    const scale = Math.min(4, Math.max(Math.min(this.scale, this.fittingScale() / 2), this.scale * factor)),
+      ratio = scale / this.scale;
     this.moveTo(x - (x - this.x) * ratio, y - (y - this.y) * ratio, scale);
   }
 
@@ -97,12 +114,15 @@ class Canvas {
     return Math.max(0.001, Math.min(1.25, (width - 40) / this.picture.width, (height - 52) / this.picture.height));
   }
 
-  fit() { this.centreOn({ x: this.picture.width / 2, y: this.picture.height / 2 }, this.fittingScale()); }
+  fit() {
+    this.centreOn({ x: this.picture.width / 2, y: this.picture.height / 2 }, this.fittingScale());
+  }
 
   open() {
     this.fit();
     if (this.scale < SMALLEST_OPENING_SCALE && this.picture.boxes.length) {
-      const top = this.picture.boxes.reduce((a, b) => (b.y < a.y || (b.y === a.y && b.critical) ? b : a)), scale = 0.7;
+      const top = this.picture.boxes.reduce((a, b) => (b.y < a.y || (b.y === a.y && b.critical) ? b : a)),
+        scale = 0.7;
       this.moveTo(this.size().width / 2 - top.x * scale, 50 - top.y * scale, scale);
     }
     this.untouched = true;
@@ -120,16 +140,25 @@ class Canvas {
       box.shape.onkeydown = (event) => ["Enter", " "].includes(event.key) && this.onChoose(box);
     }
     // Critical edges come first in the list, and belong on top.
-    this.scene.replaceChildren(...[...picture.edges].reverse().concat(picture.boxes).map((each) => each.shape));
+    this.scene.replaceChildren(
+      ...[...picture.edges]
+        .reverse()
+        .concat(picture.boxes)
+        .map((each) => each.shape),
+    );
     this.open();
   }
 
-  boxOf(node) { return this.picture.boxes.find((box) => !box.collapsed && box.nodes[0] === node); }
+  boxOf(node) {
+    return this.picture.boxes.find((box) => !box.collapsed && box.nodes[0] === node);
+  }
 
   select(node) {
-    const { boxes, edges } = this.picture, chosen = this.boxOf(node);
+    const { boxes, edges } = this.picture,
+      chosen = this.boxOf(node);
     for (const box of boxes) box.shape.classList.toggle("selected", box === chosen);
-    for (const edge of edges) edge.shape.classList.toggle("adjacent", [boxes[edge.from], boxes[edge.to]].includes(chosen));
+    for (const edge of edges)
+      edge.shape.classList.toggle("adjacent", [boxes[edge.from], boxes[edge.to]].includes(chosen));
   }
 
   highlight(marks) {

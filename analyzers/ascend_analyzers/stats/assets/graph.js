@@ -20,7 +20,8 @@ function sequence(length) {
 }
 
 function extent(nodes, values) {
-  let low = Infinity, high = -Infinity;
+  let low = Infinity,
+    high = -Infinity;
   for (let i = 0; i < nodes.length; i++) {
     const value = values[nodes[i]];
     if (value < low) low = value;
@@ -55,12 +56,24 @@ class Graph {
     for (let step = 0; step < critical.length; step++) this.steps[critical[step]] = step + 1;
   }
 
-  label(node) { return this.labels.slice(this.labelStarts[node], this.labelStarts[node + 1] - 1); }
-  core(node) { return this.coreNames[this.cores[node]]; }
-  group(node) { return this.groupNames[this.groups[node]]; }
-  cost(amount) { return `${number(amount)} ${this.costUnit}`.trim(); }
-  successors(node) { return this.targets.subarray(this.starts[node], this.starts[node + 1]); }
-  place(node) { return this.paths[node] < 0 ? null : { path: this.pathNames[this.paths[node]], line: this.lines[node] }; }
+  label(node) {
+    return this.labels.slice(this.labelStarts[node], this.labelStarts[node + 1] - 1);
+  }
+  core(node) {
+    return this.coreNames[this.cores[node]];
+  }
+  group(node) {
+    return this.groupNames[this.groups[node]];
+  }
+  cost(amount) {
+    return `${number(amount)} ${this.costUnit}`.trim();
+  }
+  successors(node) {
+    return this.targets.subarray(this.starts[node], this.starts[node + 1]);
+  }
+  place(node) {
+    return this.paths[node] < 0 ? null : { path: this.pathNames[this.paths[node]], line: this.lines[node] };
+  }
 
   predecessors(node) {
     this.reversed ??= this.reverse();
@@ -68,11 +81,13 @@ class Graph {
   }
 
   reverse() {
-    const starts = new Int32Array(this.count + 1), sources = new Int32Array(this.targets.length);
+    const starts = new Int32Array(this.count + 1),
+      sources = new Int32Array(this.targets.length);
     for (let edge = 0; edge < this.targets.length; edge++) starts[this.targets[edge] + 1]++;
     const next = accumulate(starts).slice();
     for (let node = 0; node < this.count; node++) {
-      for (let edge = this.starts[node]; edge < this.starts[node + 1]; edge++) sources[next[this.targets[edge]]++] = node;
+      for (let edge = this.starts[node]; edge < this.starts[node + 1]; edge++)
+        sources[next[this.targets[edge]]++] = node;
     }
     return { starts, sources };
   }
@@ -81,7 +96,10 @@ class Graph {
   around(node, most) {
     const found = new Set([node]);
     for (const near of found) {
-      for (const other of [...this.predecessors(near).subarray(0, most / 2), ...this.successors(near).subarray(0, most)]) {
+      for (const other of [
+        ...this.predecessors(near).subarray(0, most / 2),
+        ...this.successors(near).subarray(0, most),
+      ]) {
         if (found.size < most) found.add(other);
       }
     }
@@ -92,7 +110,8 @@ class Graph {
   search(text) {
     const pattern = new RegExp(text.replace(/[^\w\s]/g, "\\$&"), "gi");
     const has = (name) => name.search(pattern) >= 0;
-    const groups = this.groupNames.map(has), cores = this.coreNames.map(has);
+    const groups = this.groupNames.map(has),
+      cores = this.coreNames.map(has);
     const marks = new Uint8Array(this.count);
     let nextHit = -1;
     for (let node = 0; node < this.count; node++) {

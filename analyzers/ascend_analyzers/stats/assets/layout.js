@@ -28,9 +28,11 @@ function partsByDagre(boxes, edges) {
 // A row for each level, and straight edges.
 function partInRows(boxes, edges) {
   const levels = [...new Set(boxes.map((box) => box.level))].sort((a, b) => a - b);
-  const ends = levels.map(() => 0), rowHeight = 130;
+  const ends = levels.map(() => 0),
+    rowHeight = 130;
   const placed = boxes.map((box, index) => {
-    const row = levels.indexOf(box.level), x = ends[row] + box.width / 2;
+    const row = levels.indexOf(box.level),
+      x = ends[row] + box.width / 2;
     ends[row] += box.width + 22;
     return { index, row, x, y: row * rowHeight + box.height / 2 };
   });
@@ -42,7 +44,10 @@ function partInRows(boxes, edges) {
 }
 
 function shelve(parts, shelfWidth) {
-  let x = 0, y = 0, width = 0, height = 0;
+  let x = 0,
+    y = 0,
+    width = 0,
+    height = 0;
   const corners = parts.map((part) => {
     if (x && x + part.width > shelfWidth) [x, y] = [0, height + PART_GAP];
     const corner = { x, y };
@@ -59,7 +64,8 @@ async function layOut(picture, aspect) {
   const { boxes, edges } = picture;
   const fromDagre = boxes.length ? await partsByDagre(boxes, edges) : [];
   const parts = fromDagre ?? [partInRows(boxes, edges)];
-  let oneRow = 0, best = shelve(parts, 0);
+  let oneRow = 0,
+    best = shelve(parts, 0);
   for (const part of parts) {
     const tried = shelve(parts, (oneRow += part.width + PART_GAP));
     if (Math.max(tried.width, tried.height * aspect) < Math.max(best.width, best.height * aspect)) best = tried;

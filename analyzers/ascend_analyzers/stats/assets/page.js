@@ -10,14 +10,17 @@ class Page {
   canvas = new Canvas((box) => this.choose(box));
 
   async load(report) {
-    const turn = this.begin();
+    const turn = this.begin(),
+      controls = document.querySelector("main");
+    controls.inert = true;
+    for (const id of ["details", "results"]) byId(id).replaceChildren();
     showFigures(report);
     const graph = await unpack(report.header, report.nodes);
     await breathe();
     if (turn !== this.turn) return;
     Object.assign(this, { graph, trail: [], selected: null, marks: null, found: [] });
+    controls.inert = false;
     byId("search").value = "";
-    for (const id of ["details", "results"]) byId(id).replaceChildren();
     byId("critical").hidden = !graph.critical.length;
     showLegend(graph);
     this.drawCharts();
@@ -30,8 +33,12 @@ class Page {
     return ++this.turn;
   }
 
-  drawCharts() { if (this.graph) drawCharts(this.graph, (title, members) => this.show(title, members)); }
-  show(title, members) { return this.enter(1, title, members); }
+  drawCharts() {
+    if (this.graph) drawCharts(this.graph, (title, members) => this.show(title, members));
+  }
+  show(title, members) {
+    return this.enter(1, title, members);
+  }
 
   enter(depth, title, members, mode) {
     this.trail.splice(depth, Infinity, { title, members, mode });
@@ -39,7 +46,9 @@ class Page {
   }
 
   async draw() {
-    const turn = this.begin(), { members, mode } = this.trail.at(-1), { width, height } = this.canvas.size();
+    const turn = this.begin(),
+      { members, mode } = this.trail.at(-1),
+      { width, height } = this.canvas.size();
     const picture = await pictureOf(this.graph, members, mode);
     if (turn !== this.turn) return;
     sizeBoxes(picture.boxes);
@@ -53,7 +62,9 @@ class Page {
   }
 
   describe({ mode, boxes, edgesLeftOut, inRows }, members) {
-    const steps = this.trail.map((view, i) => link(shortened(view.title, 40), () => this.enter(i, view.title, view.members, view.mode)));
+    const steps = this.trail.map((view, i) =>
+      link(shortened(view.title, 40), () => this.enter(i, view.title, view.members, view.mode)),
+    );
     steps.at(-1).disabled = true;
     byId("trail").replaceChildren(...(steps.length > 1 ? steps : []));
     byId("mode").value = mode;
@@ -63,7 +74,9 @@ class Page {
       boxes.some((box) => box.collapsed) && "click a stack to open it",
       edgesLeftOut && `${counted(edgesLeftOut, "edge")} not drawn`,
       inRows && "drawn in plain rows, as the layout did not finish",
-    ].filter(Boolean).join(" \u00b7 ");
+    ]
+      .filter(Boolean)
+      .join(" \u00b7 ");
   }
 
   choose(box) {
@@ -79,7 +92,9 @@ class Page {
     showDetails(this.graph, node, this);
   }
 
-  showAround(node) { return this.show(`Around ${this.graph.label(node)}`, this.graph.around(node, NEIGHBOURHOOD)); }
+  showAround(node) {
+    return this.show(`Around ${this.graph.label(node)}`, this.graph.around(node, NEIGHBOURHOOD));
+  }
 
   async reveal(node) {
     this.select(node);
@@ -89,7 +104,8 @@ class Page {
   }
 
   search() {
-    const text = byId("search").value.trim(), marks = text ? this.graph.search(text) : null;
+    const text = byId("search").value.trim(),
+      marks = text ? this.graph.search(text) : null;
     Object.assign(this, { marks, found: marks ? this.graph.all.filter((node) => marks[node]) : [] });
     this.canvas.highlight(marks);
     showResults(this.graph, text, this.found, this);
@@ -110,8 +126,13 @@ function debounced(action) {
 }
 
 const page = new Page();
-addEventListener("unhandledrejection", ({ reason }) => { byId("status").textContent = `Cannot draw the graph: ${reason}`; });
-addEventListener("resize", debounced(() => page.drawCharts()));
+addEventListener("unhandledrejection", ({ reason }) => {
+  byId("status").textContent = `Cannot draw the graph: ${reason}`;
+});
+addEventListener(
+  "resize",
+  debounced(() => page.drawCharts()),
+);
 byId("mode").append(...Object.entries(MODES).map(([value, { name }]) => element("option", { value }, name)));
 byId("mode").onchange = ({ target }) => {
   page.trail.at(-1).mode = target.value;
@@ -121,7 +142,9 @@ byId("picker").append(...reports.map(({ choice }) => element("option", {}, choic
 byId("picker").hidden = reports.length < 2;
 byId("picker").onchange = ({ target }) => page.load(reports[target.selectedIndex]);
 byId("search").oninput = debounced(() => page.search());
-byId("search").onkeydown = ({ key }) => { if (key === "Enter") page.revealNextFound(); };
+byId("search").onkeydown = ({ key }) => {
+  if (key === "Enter") page.revealNextFound();
+};
 byId("critical").onclick = () => page.show("Critical path", page.graph.critical);
 byId("zoom-in").onclick = () => page.canvas.zoom(1.4);
 byId("zoom-out").onclick = () => page.canvas.zoom(1 / 1.4);

@@ -6,14 +6,18 @@ function showFigures({ name, origin, notes, columns, sections }) {
   byId("name").textContent = name;
   byId("origin").textContent = byId("origin").title = origin;
   byId("notes").replaceChildren(...notes.map((note) => element("p", {}, note)));
-  const compared = columns.length > 1, cells = (texts) => texts.map((text) => element("td", {}, text));
+  const compared = columns.length > 1,
+    cells = (texts) => texts.map((text) => element("td", {}, text));
   const rowsOf = ({ label, values, unit, detail }) => [
     compared
       ? element("tr", {}, element("th", {}, unit ? `${label} (${unit})` : label), ...cells(values))
       : element("tr", {}, element("th", {}, label), ...cells([`${values[0]} ${unit}`.trim()])),
-    ...(detail ? [element("tr", {}, element("td", { class: "detail", colspan: 2 }, detail.replaceAll("->", "\u2192")))] : []),
+    ...(detail
+      ? [element("tr", {}, element("td", { class: "detail", colspan: 2 }, detail.replaceAll("->", "\u2192")))]
+      : []),
   ];
-  const heading = (title) => element("tr", { class: "heading" }, element("th", {}, title), ...cells(compared ? columns : [""]));
+  const heading = (title) =>
+    element("tr", { class: "heading" }, element("th", {}, title), ...cells(compared ? columns : [""]));
   document.documentElement.classList.toggle("compared", compared);
   byId("figures").replaceChildren(
     element("table", {}, ...sections.flatMap(({ title, rows }) => [heading(title), ...rows.flatMap(rowsOf)])),
@@ -24,7 +28,7 @@ function showLegend(graph) {
   const entries = graph.coreNames.flatMap((name, core) => {
     const swatch = element("i");
     swatch.style.background = graph.colours[core];
-    return name || graph.coreNames.length > 1 ? [element("span", {}, swatch, name || "no core type")] : [];
+    return name || graph.coreNames.length > 1 ? [element("span", {}, swatch, name || "other")] : [];
   });
   if (graph.critical.length) entries.push(element("span", {}, element("i", { class: "critical" }), "critical path"));
   byId("legend").replaceChildren(...entries);
@@ -33,11 +37,16 @@ function showLegend(graph) {
 function nodeLinks(graph, nodes, title, page) {
   const links = Array.from(nodes.subarray(0, MOST_LINKS), (node) => link(graph.label(node), () => page.reveal(node)));
   if (nodes.length <= MOST_LINKS) return links;
-  return [...links, link(`Show all ${number(nodes.length)}`, () => page.show(title, Int32Array.from(new Set(nodes)).sort()))];
+  return [
+    ...links,
+    link(`Show all ${number(nodes.length)}`, () => page.show(title, Int32Array.from(new Set(nodes)).sort())),
+  ];
 }
 
 function showDetails(graph, node, page) {
-  const label = graph.label(node), place = graph.place(node), step = graph.steps[node];
+  const label = graph.label(node),
+    place = graph.place(node),
+    step = graph.steps[node];
   const facts = [
     ["Core type", graph.core(node)],
     ["Type", graph.group(node)],
@@ -48,11 +57,13 @@ function showDetails(graph, node, page) {
     ["Waits for", ...nodeLinks(graph, graph.predecessors(node), `Before ${label}`, page)],
     ["Followed by", ...nodeLinks(graph, graph.successors(node), `After ${label}`, page)],
   ];
-  const rows = facts.filter(([, value]) => value).map(([name, ...values]) => (
-    element("tr", {}, element("th", {}, name), element("td", {}, ...values))
-  ));
+  const rows = facts
+    .filter(([, value]) => value)
+    .map(([name, ...values]) => element("tr", {}, element("th", {}, name), element("td", {}, ...values)));
   byId("details").replaceChildren(
-    element("h2", {}, label), element("table", {}, ...rows), link("Show its neighbourhood", () => page.showAround(node)),
+    element("h2", {}, label),
+    element("table", {}, ...rows),
+    link("Show its neighbourhood", () => page.showAround(node)),
   );
 }
 

@@ -24,9 +24,13 @@ const MODES = {
     split(graph, members) {
       const sizes = new Int32Array(graph.groupNames.length);
       for (let i = 0; i < members.length; i++) sizes[graph.groups[members[i]]]++;
-      const largest = sequence(sizes.length).filter((group) => sizes[group]).sort((a, b) => sizes[b] - sizes[a]);
+      const largest = sequence(sizes.length)
+        .filter((group) => sizes[group])
+        .sort((a, b) => sizes[b] - sizes[a]);
       const keys = new Int32Array(sizes.length).fill(MOST_TYPES);
-      largest.subarray(0, MOST_TYPES).forEach((group, rank) => { keys[group] = rank; });
+      largest.subarray(0, MOST_TYPES).forEach((group, rank) => {
+        keys[group] = rank;
+      });
       const key = (node) => keys[graph.groups[node]];
       const others = counted(largest.length - MOST_TYPES, "other type");
       return { key, title: ([node]) => (key(node) === MOST_TYPES ? others : graph.group(node) || "No type") };
@@ -35,7 +39,8 @@ const MODES = {
   level: {
     name: "Collapse by level",
     split(graph, members) {
-      const [low, high] = extent(members, graph.levels), first = Math.max(low, 1);
+      const [low, high] = extent(members, graph.levels),
+        first = Math.max(low, 1);
       const size = roundUp(Math.max(1, (high - first + 1) / MOST_BANDS));
       return {
         key: (node) => (graph.levels[node] ? 1 + Math.floor((graph.levels[node] - first) / size) : 0),
@@ -62,27 +67,35 @@ function levelsTitle(low, high) {
 
 function boxesOf(graph, members, mode) {
   const { key, title } = MODES[mode].split(graph, members);
-  const keys = members.map(key), starts = new Int32Array(keys.reduce((a, b) => Math.max(a, b), 0) + 2);
+  const keys = members.map(key),
+    starts = new Int32Array(keys.reduce((a, b) => Math.max(a, b), 0) + 2);
   for (let i = 0; i < keys.length; i++) starts[keys[i] + 1]++;
-  const next = accumulate(starts).slice(), sorted = new Int32Array(members.length);
+  const next = accumulate(starts).slice(),
+    sorted = new Int32Array(members.length);
   for (let i = 0; i < keys.length; i++) sorted[next[keys[i]]++] = members[i];
   const lists = Array.from(starts.subarray(1), (end, i) => sorted.subarray(starts[i], end));
   return lists.filter((nodes) => nodes.length).map((nodes) => boxOf(graph, nodes, title));
 }
 
 function boxOf(graph, nodes, title) {
-  const [first] = nodes, collapsed = nodes.length > 1, perCore = graph.coreNames.map(() => 0);
-  let cost = 0, critical = false;
+  const [first] = nodes,
+    collapsed = nodes.length > 1,
+    perCore = graph.coreNames.map(() => 0);
+  let cost = 0,
+    critical = false;
   for (let i = 0; i < nodes.length; i++) {
     perCore[graph.cores[nodes[i]]]++;
     cost += graph.costs ? graph.costs[nodes[i]] : 0;
     critical ||= graph.steps[nodes[i]] > 0;
   }
   // A box is coloured by the share that each core type has in it.
-  const shares = perCore.flatMap((count, core) => (count ? [{ count, name: graph.coreNames[core], colour: graph.colours[core] }] : []));
+  const shares = perCore.flatMap((count, core) =>
+    count ? [{ count, name: graph.coreNames[core], colour: graph.colours[core] }] : [],
+  );
   const label = collapsed ? title(nodes) : graph.label(first);
   // A type that is only a hash says nothing, and would make every box wide.
-  const type = graph.group(first), isTelling = !graph.costs && !label.includes(type) && /\D/.test(type);
+  const type = graph.group(first),
+    isTelling = !graph.costs && !label.includes(type) && /\D/.test(type);
   const facts = collapsed
     ? [`${number(nodes.length)} ${(shares.length === 1 && shares[0].name) || "nodes"}`]
     : [graph.core(first), isTelling ? shortened(type, 24) : ""];
@@ -91,11 +104,16 @@ function boxOf(graph, nodes, title) {
 }
 
 function edgesOf(graph, members, boxes) {
-  const boxAt = new Int32Array(graph.count).fill(-1), size = boxes.length;
-  boxes.forEach(({ nodes }, box) => { for (let i = 0; i < nodes.length; i++) boxAt[nodes[i]] = box; });
-  const counts = new Int32Array(size * size), critical = new Uint8Array(size * size);
+  const boxAt = new Int32Array(graph.count).fill(-1),
+    size = boxes.length;
+  boxes.forEach(({ nodes }, box) => {
+    for (let i = 0; i < nodes.length; i++) boxAt[nodes[i]] = box;
+  });
+  const counts = new Int32Array(size * size),
+    critical = new Uint8Array(size * size);
   for (let i = 0; i < members.length; i++) {
-    const node = members[i], step = graph.steps[node];
+    const node = members[i],
+      step = graph.steps[node];
     for (let edge = graph.starts[node]; edge < graph.starts[node + 1]; edge++) {
       const target = graph.targets[edge];
       if (boxAt[target] < 0 || (boxAt[target] === boxAt[node] && boxes[boxAt[node]].collapsed)) continue;
