@@ -70,6 +70,7 @@ def test_a_damaged_program(folder, damage, rule, marked, words):
 ROWS = [
     (tasks((0, 0, 1), (0, 1, 2), (0, 2, 0)), "cycle", "1", "dependency cycle: 0 -> 1 -> 2 -> 0"),
     (tasks((0, 0, 5), (1, 5)), "unknown-successor", "5", "task 0:0 has the successor 5, which does not exist in its"),
+    (tasks((0, 0, 12))[:-2], "unknown-successor", "1", "does not exist (the file seems truncated: its last line"),
     (tasks((0, 4), (1, 4), (1, 4)), "duplicate-id", "4", "task 1:4 is defined twice"),
     (tasks((0, 0, 1, 1), (0, 1)), "repeated-successor", "1", "task 0 lists the successor 1 again"),
     (tasks((0, 0, 1)) + "0,1,0,7\n", "unreadable", "0,1,0,7", "the row has 4 of the 9 fields"),
@@ -88,6 +89,11 @@ def test_a_damaged_task_table(folder, text, rule, marked, words):
     assert words in message
 
 
+def test_a_bad_row_hides_only_what_it_may_have_caused(folder):
+    found = folder.findings(folder.write("dyn_topo.txt", tasks((0, 0, 1, 9), (0, 1, "x"))))
+    assert [finding[:2] for finding in found] == [("unreadable", "x"), ("unknown-successor", "9")]
+
+
 def test_the_simulators_count_of_predecessors(folder):
     entries = [{"taskId": 0, "successors": [1], "remainingPredecessors": 0}, {"taskId": 1, "remainingPredecessors": 2}]
     assert folder.findings(folder.write("0_simulate.topo.json", json.dumps(entries))) == [
@@ -98,14 +104,14 @@ def test_the_simulators_count_of_predecessors(folder):
 @pytest.mark.parametrize(
     ("old", "new", "rule", "marked"),
     [
-        ('@6"x"', '@66"x"', "unknown-tensor", "@6"),
-        ("TILE_EXP(g:", "TILE_EXP(", "unreadable", None),
-        ("x DT_FP16> @6", "x DT_FP3> @6", "unknown-enum", "<32 x 64 x DT_FP3>"),
+        ('@14"x"', '@66"x"', "unknown-tensor", "@14"),
+        ("INCAST[  0]  <32 x 64 x DT_FP16 / 32 x 64 x DT_FP16> %9@14#(0)", "INCAST[", "unreadable", "INCAST[ fromSlot[3]"),
+        ("x DT_FP16> @14", "x DT_FP3> @14", "unknown-enum", "<32 x 64 x DT_FP3>"),
     ],
 )
 def test_damaged_text(folder, old, new, rule, marked):
     [(found, at, _)] = folder.findings(folder.write("a.tifwkgr", text_of(GATE_TILES).replace(old, new, 1)))
-    assert (found, at) == (rule, marked or at)
+    assert (found, at) == (rule, marked)
 
 
 def test_tasks_of_another_run(folder):

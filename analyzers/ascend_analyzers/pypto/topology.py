@@ -37,6 +37,8 @@ class Topology:
     duplicates: list[tuple[int, int]] = field(default_factory=list)
     dangling: list[tuple[int, int]] = field(default_factory=list)
     repeated: list[tuple[int, int]] = field(default_factory=list)
+    # What may explain a successor that does not exist.
+    excuse: str = ""
 
     @cached_property
     def names(self) -> Sequence[Id]:
@@ -56,7 +58,7 @@ class Topology:
             yield Slip(entry, first, f"{self.noun} {self.names[node_of[first]]} is defined twice")
 
     def dangling_slips(self) -> Iterator[Slip]:
-        where = " in its batch" if len(self.batches) > 1 else ""
+        where = " in its batch" * (len(self.batches) > 1) + (f" ({self.excuse})" if self.excuse else "")
         for node, id_ in self.dangling:
             message = f"{self.noun} {self.names[node]} has the successor {id_}, which does not exist{where}"
             yield Slip(self.entries[node], id_, message)

@@ -41,14 +41,21 @@ class TaskTable(Dump):
         self.batch_numbers: list[int] = []
         self.kinds: list[TaskKind] = []
         self._bad_rows = 0
+        # The ids in rows that could not be read; None stands for any id.
+        self._lost_ids: set[int | None] = set()
         # Rows that claim more static successors than they have, with the number they have.
         self.overclaiming: list[tuple[int, int]] = []
         self._starts = array("q")
         self.topology = link("task", *self._read_rows(lines), self.batch_numbers)
+        if not source.data.endswith((b"\n", b"\r")):
+            self.topology.excuse = "the file seems truncated: its last line has no end"
 
     @property
     def damage_count(self) -> int:
         return self._bad_rows
+
+    def may_have_lost(self, id_: int) -> bool:
+        return id_ in self._lost_ids or None in self._lost_ids
 
     def _read_rows(self, lines: io.BytesIO) -> tuple[list[int], list[Sequence[int]]]:
         ids: list[int] = []
@@ -87,6 +94,8 @@ class TaskTable(Dump):
         if not line.strip(b", \t\r\n"):
             return
         self._bad_rows += 1
+        id_ = b"".join(line.split(b",")[self.columns.index("taskId") :][:1]).strip()
+        self._lost_ids.add(int(id_) if id_.isdigit() and len(id_) <= 20 and line.endswith(b"\n") else None)
         if len(self.damage) >= _MOST_DAMAGE_KEPT:
             return
         fields = self._fields(start)

@@ -57,10 +57,10 @@ def unknown_successor(subject: Subject) -> Iterator[Report]:
 
     In `dyn_topo.txt` it must be a task of the same batch (`seqNo`). The statistics leave the edge out.
     """
-    # A row that could not be read may be the one that is missed.
-    for graph in () if isinstance(subject.dump, TaskTable) and subject.dump.damage else _graphs(subject):
+    for graph in _graphs(subject):
         for entry, id_, message in graph.topology.dangling_slips():
-            yield Report(graph.successor_spans(entry, id_)[0], message)
+            if not (isinstance(subject.dump, TaskTable) and subject.dump.may_have_lost(id_)):
+                yield Report(graph.successor_spans(entry, id_)[0], message)
 
 
 @rule("pypto-repeated-successor", Severity.WARNING)
