@@ -29,4 +29,5 @@ KINDS: tuple[FileKind, ...] = (
 def load_rules() -> None:
     """These rules are otherwise loaded only once a file of their kind is met."""
     import ascend_analyzers.ascir.rules
+    import ascend_analyzers.cases.rules
     import ascend_analyzers.pypto.rules  # noqa: F401
