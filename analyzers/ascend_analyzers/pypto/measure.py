@@ -30,9 +30,9 @@ _REPORTED_STAGE = r"(Before_\d+_ExpandFunction|After_\d+_L1CopyInReuseMerge)_|En
 
 
 def graphs_in_file(
-    project: Project, path: str, on_error: Callable[[DumpError], None] | None = None
+    project: Project, path: str, offset: int | None = None, on_error: Callable[[DumpError], None] | None = None
 ) -> Sequence[MeasuredGraph]:
-    """Empty for a file that is not PyPTO's.
+    """Empty for a file that is not PyPTO's. An offset within one of several graphs picks that one.
 
     Raises `DumpError`, `Unreadable` or `LimitExceeded`. If only a part of the file cannot be read, each graph has a
     note on that, and `on_error` is told.
@@ -43,6 +43,8 @@ def graphs_in_file(
     positions = positions_of(dump)
     if not positions:
         raise DumpError(*dump.damage[0][:2]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
+    if offset is not None and len(positions) > 1:
+        positions = [at for at in positions if dump.extent("functions", at).touches(path, offset)] or positions
     notes = []
     for span, message, _ in dump.damage[:1]:
         problem = f"line {dump.place(span).line}: {message}{and_more(dump.damage_count)}"
