@@ -105,7 +105,12 @@ def test_the_simulators_count_of_predecessors(folder):
     ("old", "new", "rule", "marked"),
     [
         ('@14"x"', '@66"x"', "unknown-tensor", "@14"),
-        ("INCAST[  0]  <32 x 64 x DT_FP16 / 32 x 64 x DT_FP16> %9@14#(0)", "INCAST[", "unreadable", "INCAST[ fromSlot[3]"),
+        (
+            "INCAST[  0]  <32 x 64 x DT_FP16 / 32 x 64 x DT_FP16> %9@14#(0)",
+            "INCAST[",
+            "unreadable",
+            "INCAST[ fromSlot[3]",
+        ),
         ("x DT_FP16> @14", "x DT_FP3> @14", "unknown-enum", "<32 x 64 x DT_FP3>"),
     ],
 )

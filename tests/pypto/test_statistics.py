@@ -180,4 +180,4 @@ def test_a_leaf_shows_the_schedulers_report(folder):
 def test_an_offset_belongs_to_one_graph(folder):
     path = GATE / "program.json"
     offset = folder.offset(path, '"root_func$0_magic"')
-    assert [graph.kind for graph in folder.graphs(path) if graph.holds(offset)] == ["tile"]
+    assert [graph.kind for graph in folder.graphs(path, offset=offset)] == ["tile"]

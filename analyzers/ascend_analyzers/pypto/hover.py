@@ -33,8 +33,8 @@ def hover(project: Project, dump: Dump, target: targets.Target) -> str:
             return _card(*_raw_tensor(within.function, magic))
         case targets.OperationTarget(within, position):
             return _card(*_operation(project, within, position))
-        case targets.NodeTarget(graph, node):
-            return _card(*_node(graph, node))
+        case targets.NodeTarget(graph, node, richer):
+            return _card(*(_node(richer.graph, richer.node) if richer else _node(graph, node)))
         case targets.PartTarget(within, id_):
             return _card(*_part(within.function, id_))
         case targets.FunctionTarget(found, is_header):

@@ -41,7 +41,7 @@ def _dump(project: Project, path: str) -> Dump | None:
 def _target_at(project: Project, path: str, offset: int) -> tuple[Dump, Target, Span] | None:
     if not (dump := _dump(project, path)):
         return None
-    from ascend_analyzers.pypto.targets import target_at
+    from ascend_analyzers.pypto.cursor import target_at
 
     at = target_at(project, dump, offset)
     return at and (dump, *at)
