@@ -1,7 +1,6 @@
 """The examples and the manual say what the product does."""
 
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -40,7 +39,7 @@ def test_the_rule_reference_is_current():
 
 def test_every_setting_is_documented():
     page = "".join(page.read_text("utf-8") for page in PAGES)
-    names = [setting.name.replace("_", "-") for setting in (*fields(Settings), *fields(Limits))]
+    names = [name.replace("_", "-") for name in (*Settings.__struct_fields__, *Limits.__struct_fields__)]
     assert [name for name in names if f"| `{name}` |" not in page] == []
 
 

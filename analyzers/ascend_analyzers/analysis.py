@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
@@ -34,8 +36,7 @@ Answer = TypeVar("Answer")
 _DEFINITIONS_ALONE = DefinitionKind()
 
 
-@dataclass
-class Checked:
+class Checked(Struct):
     """The outcome of checking some files."""
 
     subjects: list[str] = field(default_factory=list)

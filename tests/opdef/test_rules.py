@@ -1,8 +1,7 @@
 """Each rule's triggers and exceptions. A case has exactly its marked findings; `other` marks their related places."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Severity
 from ascend_analyzers.opdef.rules import check_operator

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from ascend_analyzers.ascir.dtypes import byte_size
 from ascend_analyzers.ascir.expressions import UNKNOWN, Evaluator, maximum, product, symbols_in, total
@@ -16,8 +17,7 @@ _LEAST_TEMPORARY = "8192"
 _SELECTION_RESERVE = 8192
 
 
-@dataclass
-class Container:
+class Container(Struct, dict=True):
     id: ContainerId
     members: list[Tensor] = field(default_factory=list)
     # By node, the sizes of its temporary buffers in here.

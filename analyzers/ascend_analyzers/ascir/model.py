@@ -5,9 +5,10 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
@@ -34,15 +35,13 @@ class Word(NamedTuple):
     span: Span
 
 
-@dataclass(eq=False, slots=True)
-class Size:
+class Size(Struct, eq=False):
     name: Word
     # None for a free symbol.
     value: Word | None = None
 
 
-@dataclass(eq=False, slots=True)
-class Axis:
+class Axis(Struct, eq=False):
     name: Word
     span: Span
     id: int
@@ -67,8 +66,7 @@ class ContainerId(NamedTuple):
         return f"{self.kind[0]}{self.number}_size"
 
 
-@dataclass(slots=True)
-class Placement:
+class Placement(Struct):
     """A number is None where the dump has none."""
 
     span: Span
@@ -89,9 +87,8 @@ class Placement:
         return None if self.buffer is None else ContainerId("buffer", self.buffer)
 
 
-@dataclass(eq=False, slots=True)
-class Tensor:
-    node: Node = field(repr=False)
+class Tensor(Struct, eq=False):
+    node: Node
     index: int
     span: Span
     dtype: Word | None = None
@@ -120,8 +117,7 @@ def _parallel(axis: str, axes: list[Word], values: list[Word]) -> str | None:
     return next((value.text for name, value in zip(axes, values, strict=False) if name.text == axis), None)
 
 
-@dataclass(slots=True)
-class Input:
+class Input(Struct):
     span: Span
     # Empty for a slot that nothing is connected to.
     producer_name: str = ""
@@ -144,8 +140,7 @@ class Temporary(NamedTuple):
     span: Span
 
 
-@dataclass(eq=False, slots=True)
-class Node:
+class Node(Struct, eq=False):
     name: Word
     op: Word
     span: Span
@@ -174,8 +169,7 @@ class Node:
         return [tensor for slot in self.inputs if (tensor := slot.tensor)]
 
 
-@dataclass(eq=False)
-class Graph:
+class Graph(Struct, eq=False, dict=True):
     name: Word
     format: Format
     span: Span
@@ -264,8 +258,7 @@ class Mention(NamedTuple):
     target: Target
 
 
-@dataclass
-class Dump:
+class Dump(Struct):
     """What one file holds."""
 
     graphs: list[Graph] = field(default_factory=list)

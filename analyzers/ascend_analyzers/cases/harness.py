@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.cases.places import Stage, host_tests_folder, is_driver, is_param_header, stage_of
 from ascend_analyzers.core.project import Project, cached, walk
@@ -48,8 +49,7 @@ class Read(NamedTuple):
     may_be_list: bool = True
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     """One header or driver."""
 
     reads: list[Read]
@@ -111,8 +111,7 @@ def _reads(text: bytes, statement: Span, struct: str, when: When) -> Iterator[Re
         yield read(match, 2, _ROLES.get(match[1], "text"))._replace(has_default=match[3] == b",")
 
 
-@dataclass(frozen=True)
-class Harness:
+class Harness(Struct, frozen=True):
     """The code that loads one CSV file."""
 
     # By the struct that its rows become, and that struct's bases. Empty if the struct is not known.

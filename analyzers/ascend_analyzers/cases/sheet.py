@@ -6,9 +6,10 @@ import enum
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.cases.places import host_tests_folder
 from ascend_analyzers.core.findings import Edit, Fix
@@ -40,8 +41,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True, dict=True):
     source: Source
     family: Family
     header: Row

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.compatibility.members import compare_members, differences
 from ascend_analyzers.compatibility.model import (

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.compatibility.model import NO_SOC, UNKNOWN, Columns, Interface, Member, Origin, Spelt, Target
 from ascend_analyzers.core.project import Project

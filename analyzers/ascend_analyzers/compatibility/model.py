@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.operator.readers.prototype import Side
 
@@ -25,8 +26,7 @@ class Spelt(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     side: Side
     name: str
     # `required`, `optional` or `dynamic`.
@@ -56,8 +56,7 @@ class Columns(NamedTuple):
     formats: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """An operator on one SoC or CPU back end."""
 
     tensors: tuple[Member, ...] = ()
@@ -68,8 +67,7 @@ class Target:
     rows_doubt: str = ""
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(Struct, frozen=True):
     name: str
     origin: Origin
     path: str
@@ -93,8 +91,7 @@ class Verdict(enum.Enum):
     NOTE = "note"
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     kind: str
     verdict: Verdict
     message: str

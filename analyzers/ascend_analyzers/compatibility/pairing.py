@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
+
+from msgspec.structs import replace
 
 from ascend_analyzers.compatibility.compare import allowing_for_ir, compare, dropped
 from ascend_analyzers.compatibility.model import Change, Interface, OperatorDiff, Origin, Verdict, unresolved

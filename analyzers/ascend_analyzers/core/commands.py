@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Fix
 from ascend_analyzers.core.project import Project
@@ -13,8 +14,7 @@ class CommandError(Exception):
     """A command cannot do what was asked; the message tells the user why."""
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(Struct, frozen=True):
     """A command with its arguments, for a code action or a lens to carry. Argument values are plain JSON."""
 
     command: str
@@ -29,8 +29,7 @@ class Invocation:
         return value
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """The command needs one of these as `argument`. The editor shows a picker, and runs it again."""
 
     argument: str
@@ -38,8 +37,7 @@ class Choices:
     options: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     # One line for the user, a document to show, and the same for programs.
     message: str = ""
     markdown: str = ""

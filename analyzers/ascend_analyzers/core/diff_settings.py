@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ascend_analyzers.core.setting_values import SettingsError, as_text, read_table, wrong
 
 
-@dataclass(frozen=True)
-class Waiver:
+class Waiver(Struct, frozen=True):
     """`id` is a change's id or its first parts, with `*` for any text in a part."""
 
     id: str
@@ -27,8 +28,7 @@ class Waiver:
         return self.id == change_id or (len(patterns) <= len(parts) and all(map(fnmatchcase, parts, patterns)))
 
 
-@dataclass(frozen=True)
-class DiffSettings:
+class DiffSettings(Struct, frozen=True):
     waivers: tuple[Waiver, ...] = ()
     fail_on_dropped_soc: bool = False
     fail_on_unresolved: bool = False

@@ -5,8 +5,9 @@ from __future__ import annotations
 import enum
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ascend_analyzers.core.commands import Command, Invocation
 from ascend_analyzers.core.findings import Finding
@@ -14,8 +15,7 @@ from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
 
 
-@dataclass(frozen=True)
-class Hover:
+class Hover(Struct, frozen=True):
     span: Span
     markdown: str
 
@@ -31,8 +31,7 @@ class SymbolKind(enum.Enum):
     NODE = enum.auto()
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(Struct, frozen=True):
     name: str
     kind: SymbolKind
     detail: str
@@ -47,8 +46,7 @@ class CompletionKind(enum.Enum):
     NAME = enum.auto()
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(Struct, frozen=True):
     """`text` replaces `span`, the part of the word that is already typed."""
 
     label: str
@@ -59,8 +57,7 @@ class Completion:
     documentation: str = ""
 
 
-@dataclass(frozen=True)
-class InlayHint:
+class InlayHint(Struct, frozen=True):
     """A label shown at the end of `span`."""
 
     span: Span
@@ -68,8 +65,7 @@ class InlayHint:
     tooltip: str = ""
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     """A code action that mends no finding. It runs a command, so that its work is done only if it is chosen."""
 
     title: str
@@ -78,8 +74,7 @@ class Action:
     invocation: Invocation
 
 
-@dataclass(frozen=True)
-class Lens:
+class Lens(Struct, frozen=True):
     span: Span
     title: str
     invocation: Invocation | None = None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ascend_analyzers.core.source import Span
 
@@ -33,8 +35,7 @@ class Related(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
-class Fix:
+class Fix(Struct, frozen=True):
     """A safe fix guesses nothing and touches nothing that other code shares."""
 
     title: str
@@ -46,8 +47,7 @@ class Fix:
     creates: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     rule: str
     severity: Severity
     span: Span

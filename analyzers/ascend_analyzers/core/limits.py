@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ascend_analyzers.core.source import Span
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Struct, frozen=True):
     file_size: int = 4 * 1024 * 1024
     dump_size: int = 512 * 1024 * 1024
     expression_bits: int = 4096
@@ -19,6 +18,9 @@ class Limits:
     expanded_rows: int = 20_000
     graph_edges: int = 20_000_000
     exact_nodes: int = 20_000
+
+
+DEFAULT_LIMITS = Limits()
 
 
 class LimitExceeded(Exception):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from msgspec import Struct
 
 from ascend_analyzers.core.files import Files, Listing, Stamps, Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
@@ -21,8 +22,7 @@ Result = TypeVar("Result")
 _SKIPPED_FOLDERS = frozenset({"tests", "node_modules", "__pycache__", "CMakeFiles"})
 
 
-@dataclass(slots=True)
-class _Memo:
+class _Memo(Struct):
     value: Any
     stamps: Stamps
     verified_at: int

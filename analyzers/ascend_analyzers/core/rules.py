@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from ascend_analyzers.core.findings import Finding, Fix, Related, Severity
 from ascend_analyzers.core.source import Span
@@ -13,8 +14,7 @@ from ascend_analyzers.core.source import Span
 Subject = TypeVar("Subject")
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     """A finding before it is given its rule's id and, unless it has its own, its rule's severity."""
 
     span: Span
@@ -24,8 +24,7 @@ class Report:
     severity: Severity | None = None
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str
     severity: Severity
     explanation: str

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.diff_settings import DiffSettings
 from ascend_analyzers.core.findings import Severity
@@ -38,16 +40,14 @@ MOST_SHARDS = 10_000
 ASCIR_ARCHITECTURES: tuple[int, ...] = (2201, 3510, 5102)
 
 
-@dataclass(frozen=True)
-class SocSettings:
+class SocSettings(Struct, frozen=True):
     """Facts about a SoC that this release does not know, or knows wrongly. None keeps the built-in fact."""
 
     product: str | None = None
     unsupported_dtypes: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
-class ShardSettings:
+class ShardSettings(Struct, frozen=True):
     """How the build is spread over CI jobs. A table that is None is read from the repository's planner."""
 
     count: int | None = None
@@ -61,8 +61,7 @@ class ShardSettings:
     fixed: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class AscirSettings:
+class AscirSettings(Struct, frozen=True):
     """What an AscIR dump does not say: its target, and values to try for its size symbols."""
 
     arch: int | None = None
@@ -70,8 +69,7 @@ class AscirSettings:
     sizes: Mapping[str, int] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     soc: str | None = None
     ascir: AscirSettings = field(default_factory=AscirSettings)
     defines: Mapping[str, str] = field(default_factory=dict)
@@ -222,5 +220,5 @@ def _ascir(known: AscirSettings, value: object, key: str) -> AscirSettings:
 
 
 def _limits(limits: Limits, value: object, key: str) -> Limits:
-    readers = {limit.name.replace("_", "-"): as_positive for limit in fields(Limits)}
+    readers = {name.replace("_", "-"): as_positive for name in Limits.__struct_fields__}
     return replace(limits, **read_table(value, key, readers))

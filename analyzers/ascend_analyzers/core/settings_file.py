@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from ascend_analyzers.core.files import Files, Unreadable
-from ascend_analyzers.core.limits import LimitExceeded, Limits
+from ascend_analyzers.core.limits import DEFAULT_LIMITS, LimitExceeded
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Source
@@ -64,7 +64,7 @@ def _located(source: Source, line: int, message: str, key: str = "") -> Settings
 
 def _read(files: Files, path: str) -> Source:
     try:
-        return files.read(path, Limits.file_size)
+        return files.read(path, DEFAULT_LIMITS.file_size)
     except (Unreadable, LimitExceeded) as error:
         raise SettingsError(f"{path}: {error}") from error
 

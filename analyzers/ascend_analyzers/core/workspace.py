@@ -6,7 +6,8 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.files import Files, Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
@@ -21,8 +22,7 @@ _RECURSION_LIMIT = 4000
 _DEFAULTS = Settings()
 
 
-@dataclass(frozen=True)
-class Overrides:
+class Overrides(Struct, frozen=True):
     """Raw settings that win over any file's: the editor's, then the flags. Each has a folder for its paths."""
 
     flags: Mapping[str, object] = field(default_factory=dict)

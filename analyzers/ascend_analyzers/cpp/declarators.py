@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct, field
 from tree_sitter import Node
 
 _NAMES = frozenset(
@@ -21,8 +20,7 @@ _NAMES = frozenset(
 )
 
 
-@dataclass(slots=True)
-class Declarator:
+class Declarator(Struct):
     name: Node | None = None
     initialiser: Node | None = None
     # Set only if the name is itself a function, not a pointer to one.

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 
 class Fault(NamedTuple):
@@ -14,8 +15,7 @@ class Fault(NamedTuple):
     certain: bool = True
 
 
-@dataclass
-class Declaration:
+class Declaration(Struct):
     """A stretch of top-level text inside the given namespaces."""
 
     namespaces: tuple[bytes, ...]

@@ -6,9 +6,9 @@ import enum
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from ascend_analyzers.core.limits import LimitExceeded, Limits
@@ -59,8 +59,7 @@ class Misparsed(Exception):
         self.offsets = offsets
 
 
-@dataclass(frozen=True)
-class Library:
+class Library(Struct, frozen=True):
     """What comes from headers that are modelled, not read."""
 
     names: Mapping[str, Entity]
@@ -70,8 +69,7 @@ class Library:
     stand_in: Callable[[Unknown], Native]
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     """A call of a function or method, as the Python code that implements it sees it."""
 
     machine: Machine

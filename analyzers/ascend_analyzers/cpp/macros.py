@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.core.limits import LimitExceeded, Limits
 from ascend_analyzers.core.source import Span
@@ -33,8 +34,7 @@ def tokens_of(text: bytes | bytearray, start: int, end: int, path: str | None, c
         previous_end = match.end()
 
 
-@dataclass
-class Macro:
+class Macro(Struct, dict=True):
     """`parameters` is None for an object-like macro. The body is tokenised on first use; most never are."""
 
     parameters: list[bytes] | None

@@ -6,8 +6,9 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+
+from msgspec import Struct
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project
@@ -31,8 +32,7 @@ _BYTES_PER_INCLUDE = 256
 SearchPath = Callable[[str], Sequence[str]]
 
 
-@dataclass
-class _Conditional:
+class _Conditional(Struct):
     span: Span
     active: bool
     # Whether an earlier branch, or an enclosing conditional, rules out the branches to come.

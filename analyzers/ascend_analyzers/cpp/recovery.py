@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from ascend_analyzers.cpp.faults import Declaration, Fault
@@ -29,8 +29,7 @@ _MAX_STATEMENTS = 2000
 _SPARE_BRACES = 32
 
 
-@dataclass
-class Parsed:
+class Parsed(Struct):
     text: bytes
     trees: list[tuple[Declaration, Node]]
     # Faults that belong to no declaration: a namespace left open, or a brace too many.

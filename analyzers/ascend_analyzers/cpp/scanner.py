@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.lexer import LITERAL, MACRO_LIKE, TOKEN, is_word
@@ -24,8 +25,7 @@ _ENDS_LIST = re.compile(rb"\s*;")
 _MAX_RESCANS = 20
 
 
-@dataclass
-class _Bracket:
+class _Bracket(Struct):
     opener: bytes
     offset: int
     # The token before the opener.

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Union
 
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from ascend_analyzers.cpp.types import Type
@@ -69,8 +69,7 @@ class Scope:
         return None
 
 
-@dataclass(eq=False)
-class Function:
+class Function(Struct, eq=False):
     """`node` is the definition, or the declaration while there is no definition."""
 
     node: Node
@@ -90,24 +89,21 @@ class Function:
         return self.node.child_by_field_name("body")
 
 
-@dataclass(eq=False)
-class Overloads(Invocable):
+class Overloads(Invocable, Struct, eq=False):
     """The functions of one name, or a lambda."""
 
     name: str
     functions: list[Function] = field(default_factory=list)
 
 
-@dataclass(eq=False)
-class Field:
+class Field(Struct, eq=False):
     name: str
     declaration: Node
     declarator: Node
     initialiser: Node | None
 
 
-@dataclass(eq=False)
-class ClassType(Type):
+class ClassType(Type, Struct, eq=False):
     name: str
     node: Node
     scope: Scope
@@ -120,8 +116,7 @@ class ClassType(Type):
     obstacle: str | None = None
 
 
-@dataclass(eq=False)
-class Template:
+class Template(Struct, eq=False):
     """A class, alias or variable template."""
 
     parameters: Node
@@ -133,8 +128,7 @@ class Template:
     instances: dict[object, Deferred] = field(default_factory=dict)
 
 
-@dataclass(eq=False)
-class Instance(Value):
+class Instance(Value, Struct, eq=False):
     """An object of a class from the code. While a base is being constructed, `type` is that base."""
 
     type: ClassType

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import enum
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 
 class Type:
-    pass
+    __slots__ = ()
 
 
-@dataclass(frozen=True)
-class NumberType(Type):
+class NumberType(Type, Struct, frozen=True, dict=True):
     bits: int
     signed: bool = True
     real: bool = False
@@ -26,8 +26,7 @@ class NumberType(Type):
         return self.minimum + (1 << self.bits) - 1
 
 
-@dataclass(eq=False)
-class EnumType(Type):
+class EnumType(Type, Struct, eq=False):
     name: str
     members: dict[str, int] = field(default_factory=dict)
 
@@ -43,8 +42,7 @@ class Container(enum.Enum):
     TUPLE = enum.auto()
 
 
-@dataclass(frozen=True)
-class ContainerType(Type):
+class ContainerType(Type, Struct, frozen=True):
     """`arguments` are the element type, a map's key and value, or a tuple's members; none means deduced."""
 
     kind: Container
@@ -63,8 +61,7 @@ class ContainerType(Type):
         return self.arguments[index] if index < len(self.arguments) else AUTO
 
 
-@dataclass(frozen=True)
-class OpaqueType(Type):
+class OpaqueType(Type, Struct, frozen=True):
     """A type whose declaration we have not seen."""
 
     name: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.source import Span
 
@@ -26,8 +27,7 @@ class Include(NamedTuple):
     span: Span
 
 
-@dataclass
-class Unit:
+class Unit(Struct):
     path: str
     text: bytes = b""
     starts: list[int] = field(default_factory=list)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.types import AUTO, BOOL, ULONG, ContainerType, EnumType, NumberType, Type
@@ -18,15 +19,13 @@ class Value:
     __slots__ = ()
 
 
-@dataclass(slots=True)
-class Unknown(Value):
+class Unknown(Value, Struct):
     """Not worked out. `reason` completes a sentence for the user."""
 
     reason: str
     span: Span | None = None
 
 
-@dataclass(slots=True)
 class UnknownSize(Unknown):
     """`sizeof` of `count` objects whose layout we do not know. Dividing two of these still counts an array."""
 
@@ -34,14 +33,12 @@ class UnknownSize(Unknown):
     count: int = 1
 
 
-@dataclass(slots=True)
-class Number(Value):
+class Number(Value, Struct):
     value: int | float
     type: NumberType
 
 
-@dataclass(slots=True)
-class Enum(Value):
+class Enum(Value, Struct):
     """`value` is None for a name that the enum lacks, and `name` for a number that no enumerator has."""
 
     type: EnumType
@@ -50,21 +47,18 @@ class Enum(Value):
     span: Span | None = None
 
 
-@dataclass(slots=True)
 class EnumNumber(Number):
     """An enumerator converted to an integer, which remembers it in case it is converted back."""
 
     origin: Enum
 
 
-@dataclass(slots=True)
-class Text(Value):
+class Text(Value, Struct):
     value: str
     span: Span | None = None
 
 
-@dataclass(slots=True)
-class Braces(Value):
+class Braces(Value, Struct):
     """A braced list that has no type yet. `fields` holds the designator of each item, if they have them."""
 
     items: list[Value]
@@ -74,8 +68,7 @@ class Braces(Value):
     operands: list[Operand] | None = None
 
 
-@dataclass(slots=True)
-class Collection(Value):
+class Collection(Value, Struct):
     """Any standard container; a map holds pairs. `span` is the braced list that it started from."""
 
     items: list[Value]
@@ -83,8 +76,7 @@ class Collection(Value):
     span: Span | None = None
 
 
-@dataclass(slots=True)
-class Pointer(Value):
+class Pointer(Value, Struct):
     """A pointer or an iterator. A reverse iterator has a `step` of -1."""
 
     box: list[Value]
@@ -99,8 +91,7 @@ class Pointer(Value):
         return Place(self.box, self.index, self.type)
 
 
-@dataclass(slots=True)
-class Place:
+class Place(Struct):
     """An lvalue: a variable, a field or an element."""
 
     box: list[Value]
@@ -119,8 +110,7 @@ class Place:
 Operand = Value | Place
 
 
-@dataclass(slots=True)
-class Pack(Value):
+class Pack(Value, Struct):
     """The arguments bound to a variadic parameter."""
 
     items: list[Operand]
@@ -130,8 +120,7 @@ class Invocable(Value):
     __slots__ = ()
 
 
-@dataclass(slots=True)
-class Builtin(Invocable):
+class Builtin(Invocable, Struct):
     """A function that is implemented in Python."""
 
     run: Callable[[Call], Operand]
@@ -167,8 +156,7 @@ class Native(Value):
         """The object has become the variable `name`."""
 
 
-@dataclass(eq=False)
-class NativeType(Type):
+class NativeType(Type, Struct, eq=False):
     name: str
     instances: type[Native]
     construct: Callable[[Call], Value]

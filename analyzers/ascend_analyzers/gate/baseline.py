@@ -8,9 +8,10 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import compress
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project, cached
@@ -31,8 +32,7 @@ _POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?::\d+)?"
 Key = tuple[str, str, str]
 
 
-@dataclass
-class Comparison:
+class Comparison(Struct):
     new: list[Finding] = field(default_factory=list)
     known: list[Finding] = field(default_factory=list)
     # By baseline, the entries that no finding matched.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Edit, Finding, Fix, merged
 from ascend_analyzers.gate.soundness import adds_damage, breaks_syntax
@@ -38,8 +39,7 @@ class Repair(NamedTuple):
         return [*(e.span.path for e in fix.edits), *(p for p, _ in fix.creates), *(old for old, _ in fix.moves)]
 
 
-@dataclass
-class Tally:
+class Tally(Struct):
     fixed: Counter[str] = field(default_factory=Counter)
     # Why files could not be changed, by path.
     refused: dict[str, str] = field(default_factory=dict)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.features import FileKind
 from ascend_analyzers.core.files import Stamps
@@ -24,8 +26,7 @@ if TYPE_CHECKING:
     from ascend_analyzers.gate.coverage import Coverage
 
 
-@dataclass
-class Usage:
+class Usage(Struct):
     """What some checks learnt about suppression comments. It is judged once all the checks are in."""
 
     # The names in comments that hid a finding.
@@ -39,8 +40,7 @@ class Usage:
             self.commented.setdefault(path, set()).update(obstacles)
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(Struct, frozen=True):
     project_of: Callable[[str], Project]
     settings_file_of: Callable[[str], str | None]
     complain: Callable[[SettingsError], None]

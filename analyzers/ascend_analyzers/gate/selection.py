@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.gate_settings import PathIgnore, selects

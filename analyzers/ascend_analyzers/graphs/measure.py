@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, repeat
 from operator import eq
 
-from ascend_analyzers.core.limits import Limits
+from msgspec import Struct
+
+from ascend_analyzers.core.limits import DEFAULT_LIMITS
 from ascend_analyzers.core.names import counted
 from ascend_analyzers.graphs.dag import Dag
 from ascend_analyzers.graphs.model import Nodes, Place
@@ -19,8 +20,7 @@ Id = int | str
 _LONGEST_CYCLE_SHOWN = 12
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(Struct, frozen=True):
     """PyPTO writes `maxSubgraphFanin` and `maxFaninSubgraphs` of subgraphs, `maxFanin` and `maxFaninOps` of others."""
 
     infix: str
@@ -31,14 +31,13 @@ OPERATIONS = Wording("", "Ops")
 SUBGRAPHS = Wording("Subgraph", "Subgraphs")
 
 
-@dataclass(frozen=True)
-class Measures:
+class Measures(Struct, frozen=True, dict=True):
     dag: Dag
     # What the report calls each node.
     ids: Sequence[Id]
     costs: Sequence[float] | None = None
     cost_unit: str = ""
-    exact_nodes: int = Limits.exact_nodes
+    exact_nodes: int = DEFAULT_LIMITS.exact_nodes
 
     @cached_property
     def critical_path(self) -> list[int]:
@@ -137,7 +136,7 @@ def measure_graph(
     *,
     ids: Sequence[Id] | None = None,
     cost_unit: str = "",
-    exact_nodes: int = Limits.exact_nodes,
+    exact_nodes: int = DEFAULT_LIMITS.exact_nodes,
 ) -> Measures:
     """Nodes are numbered from 0. Parallel edges count once, and the graph may have cycles."""
     dag = Dag([list(dict.fromkeys(targets)) for targets in successors])

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class Place(NamedTuple):
@@ -13,8 +14,7 @@ class Place(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True)
-class Nodes:
+class Nodes(Struct, frozen=True):
     """What a picture needs. Nodes are numbered from 0; there may be a million, so details are asked for one by one."""
 
     count: int
@@ -33,8 +33,7 @@ class Nodes:
     critical_path: Sequence[int]
 
 
-@dataclass(frozen=True)
-class MeasuredGraph:
+class MeasuredGraph(Struct, frozen=True):
     path: str
     name: str
     kind: str

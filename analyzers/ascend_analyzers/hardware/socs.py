@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.names import nearest
 from ascend_analyzers.core.settings import Settings
@@ -17,8 +19,7 @@ NEW_NAMES: dict[str, str] = _FACTS["renamed"]
 _TWINS = NEW_NAMES | {new: old for old, new in NEW_NAMES.items()}
 
 
-@dataclass(frozen=True)
-class Soc:
+class Soc(Struct, frozen=True):
     name: str
     product: str = ""
     npu_arch: int | None = None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.source import Span
@@ -134,8 +135,7 @@ class Option(NamedTuple):
     site: Site | None = None
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(Struct, frozen=True):
     """One `AddConfig`: a SoC, and the config as it was at that moment."""
 
     soc: Name | None
@@ -212,8 +212,7 @@ class Gap(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
-class Operator:
+class Operator(Struct, frozen=True, dict=True):
     # The token given to `OP_ADD`.
     name: Name
     path: str
@@ -257,8 +256,7 @@ class Operator:
         return self.inputs + self.outputs
 
 
-@dataclass(frozen=True)
-class Definitions:
+class Definitions(Struct, frozen=True):
     """Everything that one file defines."""
 
     path: str

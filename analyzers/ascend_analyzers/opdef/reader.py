@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project, cached, walk

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.hardware.socs import same_soc
 from ascend_analyzers.opdef.display import rows_summary
@@ -58,8 +60,7 @@ class Answer(NamedTuple):
         return [tensor.name for tensor in self.tensors if tensor.direction is direction]
 
 
-@dataclass(frozen=True)
-class Support:
+class Support(Struct, frozen=True):
     """What one operator supports. It is plain data, so that workers can send it."""
 
     name: str

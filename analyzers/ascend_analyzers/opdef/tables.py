@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.opdef.follow import Followed, resolve_follows
 from ascend_analyzers.opdef.model import Column, Config, Direction, Name, Operator, Tensor
@@ -52,8 +53,7 @@ class AlignedColumn(NamedTuple):
     is_dtype: bool
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True, dict=True):
     """One merged table, and the configs that share it. There are none if the operator has no SoC."""
 
     configs: tuple[Config, ...]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.project import Project, cached, walk
@@ -26,8 +27,7 @@ def letters_of(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     definition: str
     # The folder that holds `op_host`; None for a definition that lies anywhere else.
     root: str | None

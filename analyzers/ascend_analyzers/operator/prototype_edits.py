@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Edit, Fix
 from ascend_analyzers.core.source import Span

@@ -6,7 +6,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded

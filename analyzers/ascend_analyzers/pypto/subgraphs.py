@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from ascend_analyzers.graphs.dag import Dag
 from ascend_analyzers.graphs.measure import SUBGRAPHS, Id, Measures, extreme, ratio
@@ -16,8 +17,7 @@ from ascend_analyzers.pypto.topology import Topology
 from ascend_analyzers.pypto.written import Written
 
 
-@dataclass
-class Subgraphs:
+class Subgraphs(Struct, dict=True):
     """Columns have one item for each node of the topology; None where the dump does not tell."""
 
     written: Written

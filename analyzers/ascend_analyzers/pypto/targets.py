@@ -2,62 +2,54 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ascend_analyzers.pypto.run import Found
 from ascend_analyzers.pypto.subgraphs import Subgraphs
 
 
-@dataclass(frozen=True)
-class TensorTarget:
+class TensorTarget(Struct, frozen=True):
     within: Found
     magic: int
 
 
-@dataclass(frozen=True)
-class RawTarget:
+class RawTarget(Struct, frozen=True):
     within: Found
     magic: int
 
 
-@dataclass(frozen=True)
-class OperationTarget:
+class OperationTarget(Struct, frozen=True):
     within: Found
     position: int
 
 
-@dataclass(frozen=True)
-class NodeTarget:
+class NodeTarget(Struct, frozen=True):
     graph: Subgraphs
     node: int
     # The same node in a file of the run that says more about it.
     richer: NodeTarget | None = None
 
 
-@dataclass(frozen=True)
-class PartTarget:
+class PartTarget(Struct, frozen=True):
     """A subgraph of a tile graph whose root is not at hand."""
 
     within: Found
     id: int
 
 
-@dataclass(frozen=True)
-class FunctionTarget:
+class FunctionTarget(Struct, frozen=True):
     found: Found
     # Whether the cursor is on the function's own header.
     is_header: bool = False
 
 
-@dataclass(frozen=True)
-class WholeTarget:
+class WholeTarget(Struct, frozen=True):
     """A file that is one graph."""
 
     graph: Subgraphs
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(Struct, frozen=True):
     markdown: str
 
 

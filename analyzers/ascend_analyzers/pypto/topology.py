@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.names import counted
 from ascend_analyzers.graphs.dag import Dag
@@ -23,8 +24,7 @@ class Slip(NamedTuple):
     message: str
 
 
-@dataclass
-class Topology:
+class Topology(Struct, dict=True):
     """Nodes are in order of batch, then of id, so that no result depends on the order of the file."""
 
     noun: str

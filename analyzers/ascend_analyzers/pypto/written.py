@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.graphs.model import Place
@@ -12,8 +13,7 @@ from ascend_analyzers.pypto.readers.base import Address, Dump, FunctionsDump
 from ascend_analyzers.pypto.topology import Topology
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Struct, frozen=True):
     dump: Dump
     topology: Topology
     # The address of an entry's id.

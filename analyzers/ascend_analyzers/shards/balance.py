@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import heapq
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ascend_analyzers.shards.model import Plan, Row, Shards
 from ascend_analyzers.shards.weights import Weights
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     plan: Plan
     weights: Weights
     # Each shard's weight.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import yaml
+from msgspec import Struct, field
 
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
@@ -26,8 +26,7 @@ class Entry(NamedTuple):
     span: Span
 
 
-@dataclass
-class CheckedInList:
+class CheckedInList(Struct):
     path: str
     # The highest group number. A number that is left out is an empty shard.
     length: int = 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 import enum
 import re
 import shlex
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 _ROW = re.compile(r"(\w+),(\d{1,9})-(\d{1,9})|\w+(?:,\w+)*", re.ASCII)
 
@@ -57,8 +58,7 @@ class Origin(enum.Enum):
     DEFS = "defs"
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     soc: str
     origin: Origin
     shards: Shards

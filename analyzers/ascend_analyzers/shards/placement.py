@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.core.names import counted, joined, quoted
 from ascend_analyzers.shards.locate import DEFINITION_SUFFIX
@@ -19,8 +20,7 @@ class Place(NamedTuple):
     rows_in_shard: int
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(Struct, frozen=True):
     """Its sentences mark names with backticks, as findings do."""
 
     operator: str

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Span
@@ -24,8 +26,7 @@ class Fault(NamedTuple):
     table: str = ""
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     name: str
     skipped_folders: Sequence[str]
     black_list: Sequence[str] = ()

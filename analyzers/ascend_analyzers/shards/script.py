@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
@@ -20,8 +21,7 @@ _MUTATORS = frozenset({"append", "extend", "insert", "remove", "pop", "clear", "
 _FALLBACK = "the built-in tables are used"
 
 
-@dataclass
-class Script:
+class Script(Struct):
     policy: str = ""
     plans_dsl: bool = False
     # By field of `Policy`.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from statistics import median
+
+from msgspec import Struct, field
 
 from ascend_analyzers.opdef.reader import read_definitions
 from ascend_analyzers.opdef.tables import build_tables
@@ -18,8 +19,7 @@ from ascend_analyzers.shards.repository import Repository
 from ascend_analyzers.shards.survey import binaries_generated
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(Struct, frozen=True):
     binaries: Mapping[str, int]
     # Empty unless times were measured. They are by operator, and by row where a slice or a bundle was timed.
     seconds: Mapping[str, float] = field(default_factory=dict)

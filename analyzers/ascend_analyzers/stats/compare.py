@@ -6,8 +6,9 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.graphs.model import MeasuredGraph
 from ascend_analyzers.stats.figures import numbers_of, unit_of
@@ -45,8 +46,7 @@ class Pair(NamedTuple):
         }
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     pairs: list[Pair]
     removed: list[MeasuredGraph]
     added: list[MeasuredGraph]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
@@ -21,8 +22,7 @@ class NoGraph(Exception):
     """None of the graphs is the one that was asked for; the message says which there are."""
 
 
-@dataclass
-class Gathered:
+class Gathered(Struct):
     graphs: list[MeasuredGraph] = field(default_factory=list)
     # Paths that could not be measured, or only in part, and why.
     problems: list[tuple[str, str]] = field(default_factory=list)

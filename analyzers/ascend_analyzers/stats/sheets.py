@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.graphs.model import MeasuredGraph
 from ascend_analyzers.stats.compare import Comparison, Pair
@@ -43,8 +44,7 @@ class Row(NamedTuple):
     detail: str
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     graph: MeasuredGraph
     before: MeasuredGraph | None
     notes: Sequence[str]

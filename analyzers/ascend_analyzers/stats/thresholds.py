@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.names import did_you_mean, nearest
 from ascend_analyzers.graphs.model import MeasuredGraph
@@ -50,8 +51,7 @@ class Breach(NamedTuple):
     message: str
 
 
-@dataclass
-class Verdict:
+class Verdict(Struct):
     breaches: list[Breach] = field(default_factory=list)
     # Why a threshold could not be decided, so that the run must not pass.
     undecided: list[str] = field(default_factory=list)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Edit
 from ascend_analyzers.opdef.tables import Table

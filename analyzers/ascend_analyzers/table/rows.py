@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Column, Tensor

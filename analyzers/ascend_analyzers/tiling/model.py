@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+import msgspec
 
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.source import Span
@@ -53,13 +54,12 @@ class Evidence(NamedTuple):
     key: str = ""
 
 
-@dataclass
-class Data:
+class Data(msgspec.Struct):
     """`struct` is None if it is declared outside the workspace."""
 
     name: str
     struct: Struct | None
-    evidence: list[Evidence] = field(default_factory=list)
+    evidence: list[Evidence] = msgspec.field(default_factory=list)
 
     @property
     def is_default(self) -> bool:

@@ -6,8 +6,9 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ascend_analyzers.compatibility.model import Change, Verdict
 from ascend_analyzers.compatibility.verdicts import Judged, JudgedOperator

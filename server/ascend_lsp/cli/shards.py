@@ -7,7 +7,8 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.analysis import Analysis
 from ascend_analyzers.core.files import Unreadable

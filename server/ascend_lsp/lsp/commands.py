@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict, replace
 from typing import Any
 
 from lsprotocol import types
+from msgspec.structs import asdict, replace
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from ascend_analyzers.analysis import reads_dumps

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from lsprotocol import types
+from msgspec import Struct, field
 from pygls.exceptions import JsonRpcRequestCancelled
 
 from ascend_analyzers.core.files import Stamps, disk_stamp
@@ -36,8 +36,7 @@ def can_refresh(capabilities: types.ClientCapabilities, feature: Annotation | Li
     return bool(support and support.refresh_support)
 
 
-@dataclass
-class Document:
+class Document(Struct):
     uri: str
     version: int
     source: Source

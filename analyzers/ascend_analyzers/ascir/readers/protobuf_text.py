@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ascend_analyzers.ascir.model import Word
 from ascend_analyzers.core.source import Span
@@ -19,8 +20,7 @@ _ESCAPED = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
 
 
-@dataclass(slots=True)
-class Message:
+class Message(Struct):
     span: Span
     values: dict[str, list[Word]] = field(default_factory=dict)
     children: dict[str, list[Message]] = field(default_factory=dict)

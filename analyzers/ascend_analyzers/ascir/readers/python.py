@@ -8,7 +8,8 @@ import re
 import warnings
 from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ascend_analyzers.ascir.model import Dump, Word
 from ascend_analyzers.ascir.readers.builder import FORWARD, Builder, Formula, Located, Path, formula_of
@@ -33,8 +34,7 @@ _OPERATORS: dict[type, str] = {
 }
 
 
-@dataclass(eq=False)
-class _Function:
+class _Function(Struct, eq=False):
     definition: ast.FunctionDef
     scope: _Scope
     was_called: bool = False

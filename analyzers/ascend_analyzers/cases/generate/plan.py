@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ascend_analyzers.cases.generate.cpp import placeholders
 from ascend_analyzers.cases.generate.sheets import Extension, extension, new_sheet
@@ -41,8 +42,7 @@ _OTHER_NAMES = {
 }
 
 
-@dataclass
-class Plan:
+class Plan(Struct):
     creates: dict[str, str] = field(default_factory=dict)
     extensions: list[Extension] = field(default_factory=list)
     # Files that exist and are left as they are.

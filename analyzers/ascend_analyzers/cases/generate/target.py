@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ascend_analyzers.cases.naming import Names, assign_names, identifier
 from ascend_analyzers.cases.places import ARCH_FOLDERS, HOST_TESTS, SYSTEM_TESTS, Stage, file_stem
@@ -23,8 +24,7 @@ def socs_by_preference(subject: Subject) -> list[str]:
     return list(dict.fromkeys([*(soc for soc in ARCH_FOLDERS if soc in declared), *declared]))
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True, dict=True):
     project: Project
     subject: Subject
     # Empty for an operator that names no SoC.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import pairwise
 
@@ -33,9 +32,9 @@ class _Undecided(Exception):
     """The algorithm needs something that is unknown."""
 
 
-@dataclass
 class _BackInserter(Native):
-    container: Place
+    def __init__(self, container: Place) -> None:
+        self.container = container
 
     def call(self, call: Call) -> Operand:
         return call.unknown()

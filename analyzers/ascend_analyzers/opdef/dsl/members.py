@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, field
 
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.opdef.dsl.base import Record, running_function
@@ -17,15 +18,13 @@ _GROUPS = {"DataTypeList": "DataType", "FormatList": "Format", **dict.fromkeys(A
 _CALLS_PER_ELEMENT = 64
 
 
-@dataclass
-class Slot(Generic[Member]):
+class Slot(Struct, Generic[Member]):
     member: Member
     # The function that declared it, or None once a copy of it has been handed on, after which edits are expected.
     declared_in: int | None
 
 
-@dataclass
-class Repeat:
+class Repeat(Struct):
     """A name that was asked for again. Only later calls show whether that added to it or replaced it."""
 
     slot: Slot[Any]
@@ -63,8 +62,7 @@ def _meaning(member: Tensor | Attribute) -> list[object]:
     return [strip(value) for key, value in member._asdict().items() if key != "calls"]
 
 
-@dataclass
-class Members(Generic[Member]):
+class Members(Struct, Generic[Member]):
     slots: dict[str, Slot[Member]] = field(default_factory=dict)
 
     def open(self, record: Record, call: Call, fresh: Member) -> Slot[Member]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.machine import Call

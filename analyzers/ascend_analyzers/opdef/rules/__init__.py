@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Finding, Related
 from ascend_analyzers.core.source import Span

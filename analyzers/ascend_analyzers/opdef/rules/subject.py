@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ascend_analyzers.core.names import quoted
 from ascend_analyzers.core.rules import Report, RuleSet
@@ -27,8 +29,7 @@ class Evidence:
         return None
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True, dict=True):
     operator: Operator
     definitions: Definitions
     socs: SocCatalogue

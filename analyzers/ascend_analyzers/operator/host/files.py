@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project, cached
@@ -62,8 +63,7 @@ class Registration(NamedTuple):
     data_dependencies: tuple[Span, ...] = ()
 
 
-@dataclass
-class HostFile:
+class HostFile(Struct, dict=True):
     path: str
     text: bytes = b""
     accesses: tuple[Access, ...] = ()

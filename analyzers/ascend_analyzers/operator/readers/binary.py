@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.core.findings import Edit, Finding, Fix, Severity
 from ascend_analyzers.core.jsonfile import JsonError, JsonSpans, Step, Written, decode_json
@@ -79,8 +80,7 @@ class BinaryEntry(NamedTuple):
         return ("op_list", self.position, *(member.path if member else ()), *more)
 
 
-@dataclass(frozen=True)
-class BinaryConfig:
+class BinaryConfig(Struct, frozen=True, dict=True):
     spans: JsonSpans
     operator_type: str | None = None
     entries: tuple[BinaryEntry, ...] = ()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project, cached
@@ -36,8 +37,7 @@ class BuildLists(NamedTuple):
     faults: tuple[Finding, ...] = ()
 
 
-@dataclass
-class _Branch:
+class _Branch(Struct):
     soc: Name | None = None
     operators: list[Name] = field(default_factory=list)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.jsonfile import JsonError, JsonSpans, Step, decode_json
@@ -45,8 +46,7 @@ class OptionsEntry(NamedTuple):
         return {key: value for key, value in values.items() if value not in defaults[key]}
 
 
-@dataclass(frozen=True)
-class BuildOptions:
+class BuildOptions(Struct, frozen=True):
     spans: JsonSpans
     entries: Mapping[str, list[OptionsEntry]] = field(default_factory=dict)
     faults: tuple[Finding, ...] = ()

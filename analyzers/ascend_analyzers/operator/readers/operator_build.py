@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project
@@ -41,8 +42,7 @@ class KernelCall(NamedTuple):
         return not self.socs or any(name.text == soc for name in self.socs)
 
 
-@dataclass(frozen=True)
-class OperatorBuild:
+class OperatorBuild(Struct, frozen=True):
     modules: tuple[ModuleCall, ...] = ()
     kernels: tuple[KernelCall, ...] = ()
     commands: tuple[Command, ...] = ()

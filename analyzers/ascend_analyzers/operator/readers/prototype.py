@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import enum
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Edit, Finding, Fix, Related, Severity
 from ascend_analyzers.core.limits import LimitExceeded
@@ -86,8 +87,7 @@ class IrMember(NamedTuple):
         return MEMBER_MACROS[self.macro.text][1]
 
 
-@dataclass
-class Prototype:
+class Prototype(Struct):
     name: Name
     span: Span
     members: list[IrMember] = field(default_factory=list)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ascend_analyzers.core.findings import Severity
 from ascend_analyzers.core.progress import checkpoint
@@ -19,8 +21,7 @@ from ascend_analyzers.pypto.readers.base import Dump, FunctionsDump
 MOST_REPORTS = 100
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     project: Project
     dump: Dump
 
