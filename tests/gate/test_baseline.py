@@ -106,7 +106,7 @@ Checked 2 files: no findings. The baseline holds 1 known finding.
         ('{"version": 2}', ":1: the baseline has version 2, and this release reads 1; upgrade ascend-lsp"),
         ('{\n<<<<<<< HEAD\n"a"\n=======\n>>>>>>> x\n}', ":2: the baseline has an unresolved merge conflict"),
         ('{"version": 1,\n"findings": [', ":2: the baseline is not valid JSON"),
-        ("", ":1: the baseline is not valid JSON"),
+        ("notes", ":1: the baseline is not valid JSON"),
         ("[]", ":1: this is not a baseline"),
         ('{"version": 1, "findings": [\n  {"path": "a"}]}', ":2: finding 1 of the baseline has no `rule`"),
     ],
@@ -118,6 +118,14 @@ def test_a_file_that_cannot_be_used_is_an_error_and_is_kept(cli, tree, text, mes
     run = cli("check", *flags)
     assert (run.code, found.read(BASELINE_FILE)) == (2, text)
     assert BASELINE_FILE + message in run.err
+
+
+def test_an_empty_file_can_be_written_but_not_read(cli, tree):
+    tree(BAD_SOC).write("known", "")
+    assert cli("check", "--baseline", "known").code == 2
+    assert cli("check", "--write-baseline", "--no-baseline").code == 2
+    assert cli("check", "--write-baseline", "known").code == 0
+    assert reported(cli, "--baseline", "known") == []
 
 
 def test_a_named_file_must_exist(cli, tree):

@@ -85,7 +85,10 @@ def compare(gate: Gate, findings: Sequence[Finding], asked: str) -> Comparison:
 
 def rewritten(project: Project, baseline: str, findings: Sequence[Finding], coverage: Coverage) -> list[Entry]:
     """Today's findings, and the old entries that this run could not have found. Raises `SettingsError`."""
-    index = _index(project, baseline) if project.files.exists(baseline) else {}
+    # An empty file, such as `mktemp` makes, has nothing to lose.
+    stamp = project.files.stamp(baseline)
+    is_new = stamp is None or (project.files.is_file(baseline) and not stamp.size)
+    index = {} if is_new else _index(project, baseline)
     if isinstance(index, SettingsError):
         raise index
     from ascend_analyzers.gate.baseline_file import Entry

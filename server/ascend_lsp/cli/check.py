@@ -27,6 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.write_baseline is None:
         # A baseline that cannot be read should say so before the work, and not after it.
         scope.analysis.gate.without_known([], scope.anchor)
+    elif scope.settings.baseline is False:
+        raise CannotRun("--write-baseline has no file to write, because the baseline is switched off")
     fixing = None
     if arguments.fix or arguments.diff:
         from ascend_lsp.cli.fixes import Fixing
@@ -56,8 +58,8 @@ def _reconcile(arguments: argparse.Namespace) -> None:
     if arguments.statistics and arguments.format not in STATISTICS_FORMATS:
         raise CannotRun(f"--statistics has no `{arguments.format}` format; use {quoted(STATISTICS_FORMATS, 'or')}")
     file = arguments.write_baseline
-    if file is not None and (arguments.fix or arguments.diff or arguments.baseline is False):
-        raise CannotRun("--write-baseline goes with none of --fix, --diff and --no-baseline")
+    if file is not None and (arguments.fix or arguments.diff):
+        raise CannotRun("--write-baseline goes with neither --fix nor --diff")
     if file and os.path.exists(file) and not file.endswith(".json") and (os.path.isdir(file) or os.path.getsize(file)):
         # As in `check --write-baseline src`.
         arguments.paths.insert(0, file)
