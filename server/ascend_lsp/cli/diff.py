@@ -37,9 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         files, entries = (new_files, new_files.entries) if new_files else (analysis.files, repository.index)
         for path in sorted(changed):
             if any(path in side and side[path].mode == SUBMODULE_MODE for side in (entries, old_files.entries)):
-                complain(
-                    "warning", f"the submodule {display_path(path)} changed, but its versions are not compared"
-                )
+                complain("warning", f"the submodule {display_path(path)} changed, but its versions are not compared")
         changed = with_aliases(files, changed, entries)
         old_at, new_at = _projects(analysis, old_files), _projects(analysis, files)
         given = [_given(repository, word, (new_at, old_at)) for word in words]
