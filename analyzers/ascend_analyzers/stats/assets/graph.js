@@ -5,7 +5,12 @@ async function unpack(header, base64) {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Graph(header, await new Response(stream).arrayBuffer());
+  const graph = new Graph(header, await new Response(stream).arrayBuffer());
+  await breathe();
+  graph.resolveTargets();
+  await breathe();
+  graph.indexLabels();
+  return graph;
 }
 
 function accumulate(values) {
@@ -45,15 +50,26 @@ class Graph {
     this.lines = accumulate(lines);
     this.starts = new Int32Array(this.count + 1);
     this.starts.set(accumulate(degrees), 1);
-    this.labels = new TextDecoder("utf-8", { ignoreBOM: true }).decode(new Uint8Array(buffer, offset));
-    this.labelStarts = new Int32Array(this.count + 1);
-    for (let node = 0; node < this.count; node++) {
-      for (let edge = this.starts[node]; edge < this.starts[node + 1]; edge++) targets[edge] += node;
-      this.labelStarts[node + 1] = this.labels.indexOf("\n", this.labelStarts[node]) + 1;
-    }
+    this.labelBytes = new Uint8Array(buffer, offset);
     // From 1; 0 for a node that is not on the critical path.
-    this.steps = new Int32Array(this.count);
-    for (let step = 0; step < critical.length; step++) this.steps[critical[step]] = step + 1;
+    const steps = (this.steps = new Int32Array(this.count));
+    for (let step = 0; step < critical.length; step++) steps[critical[step]] = step + 1;
+  }
+
+  resolveTargets() {
+    const { starts, targets, count } = this;
+    for (let node = 0; node < count; node++) {
+      for (let edge = starts[node]; edge < starts[node + 1]; edge++) targets[edge] += node;
+    }
+  }
+
+  indexLabels() {
+    const labels = new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.labelBytes);
+    const labelStarts = new Int32Array(this.count + 1);
+    for (let node = 1; node < labelStarts.length; node++) {
+      labelStarts[node] = labels.indexOf("\n", labelStarts[node - 1]) + 1;
+    }
+    Object.assign(this, { labels, labelStarts });
   }
 
   label(node) {
