@@ -120,6 +120,13 @@ def test_an_unusable_dump_says_why(folder, name, content, rule, words):
         folder.graphs(path)
 
 
+def test_statistics_name_the_line_of_a_syntax_error(folder):
+    text = text_of(SOFTMAX / "topo.json").replace('"taskId": 0', '"taskId": 0,')
+    for path in (folder.write("a.json", text), folder.write("a.json.gz", gzip.compress(text.encode()))):
+        with pytest.raises(DumpError, match="line 10: not valid JSON: trailing comma"):
+            folder.graphs(path)
+
+
 def test_the_whole_functions_of_a_truncated_program_are_measured(folder):
     path, errors = folder.write("program.json", text_of(SOFTMAX / "program.json.gz")[:-5000]), []
     [graph] = folder.graphs(path, on_error=errors.append)

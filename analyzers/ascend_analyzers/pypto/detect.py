@@ -28,7 +28,8 @@ _PYPTO_TRACE = rb'"Fake Core_\d+"|"seqNo"\s*:|"Machine View"'
 
 
 def may_be_dump(path: str) -> bool:
-    return path.endswith(_SUFFIXES) and not path.endswith(_NEVER)
+    """Of a file met in a folder. Most JSON in an operator repository is binary configs, which need not be opened."""
+    return path.endswith(_SUFFIXES) and not path.endswith(("CMakeLists.txt", "_binary.json"))
 
 
 def is_named_like_dump(path: str) -> bool:

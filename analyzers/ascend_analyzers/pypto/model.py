@@ -178,12 +178,13 @@ class Damage(NamedTuple):
 class DumpError(Exception):
     """A file is a PyPTO dump but has no usable graph. The message names the cause and what to do, not the file."""
 
-    def __init__(self, span: Span, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, span: Span, cause: str, line: int | None = None) -> None:
+        super().__init__(f"line {line}: {cause}" if line else cause)
         self.span = span
+        self.cause = cause
+        self.line = line
         self.path = span.path
 
 
 class Truncated(DumpError):
-    def __init__(self, span: Span, message: str = CUT_SHORT) -> None:
-        super().__init__(span, message)
+    pass

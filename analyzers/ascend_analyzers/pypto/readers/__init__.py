@@ -9,7 +9,7 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import NotText, Source, Span
 from ascend_analyzers.graphs.pacing import collector_paused
 from ascend_analyzers.pypto.detect import GZIP_MARK, Format, sniff
-from ascend_analyzers.pypto.model import DumpError, Truncated
+from ascend_analyzers.pypto.model import CUT_SHORT, DumpError, Truncated
 from ascend_analyzers.pypto.readers.base import Dump
 
 _UNPACKED_AT_ONCE = 8 * 1024 * 1024
@@ -25,7 +25,7 @@ def read_dump(project: Project, path: str) -> Dump:
     """Raises `DumpError`, `Unreadable` or `LimitExceeded`."""
     dump = _read(project, path)
     if isinstance(dump, DumpError):
-        raise type(dump)(dump.span, str(dump))
+        raise type(dump)(dump.span, dump.cause, dump.line)
     return dump
 
 
@@ -36,15 +36,17 @@ def _read(project: Project, path: str) -> Dump | DumpError:
     if format_ in _UNUSABLE:
         return DumpError(Span(path, 0, 0), _UNUSABLE[format_])
     checkpoint("reading the dump")
-    is_packed = False
+    source, is_packed = Source(path, b""), False
     try:
         source, is_packed = _text_of(project, path)
         checkpoint("decoding the dump")
         with collector_paused():
             dump = _parse(project, format_, source)
     except DumpError as error:
+        has_place = error.span.start > 0 and not isinstance(error, Truncated)
+        line = source.data.count(source.newline.encode(), 0, error.span.start) + 1 if has_place else None
         # A new one, because the traceback would keep the text alive.
-        return type(error)(Span(path, 0, 0) if is_packed else error.span, str(error))
+        return type(error)(Span(path, 0, 0) if is_packed else error.span, error.cause, line)
     dump.is_packed = is_packed
     return dump
 
@@ -103,7 +105,7 @@ def _unpacked(path: str, most: int) -> bytes:
                     raise LimitExceeded("dump-size", most, f"the file unpacks to at least {text.tell()} bytes")
                 checkpoint("unpacking the dump")
     except EOFError as error:
-        raise Truncated(Span(path, 0, 0)) from error
+        raise Truncated(Span(path, 0, 0), CUT_SHORT) from error
     except (zlib.error, gzip.BadGzipFile) as error:
         raise DumpError(Span(path, 0, 0), _UNUSABLE["damaged"]) from error
     return text.getvalue()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ascend_analyzers.core.source import Source, Span
-from ascend_analyzers.pypto.model import DumpError, Truncated
+from ascend_analyzers.pypto.model import CUT_SHORT, DumpError, Truncated
 from ascend_analyzers.pypto.readers.base import Address, Dump
 
 Decoded = TypeVar("Decoded")
@@ -81,7 +81,7 @@ class JsonDump(Dump):
             end = len(self._data.rstrip())
             match = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
             if not match or (int(match[2]) >= end and "trailing char" not in match[1]):
-                raise Truncated(Span(self.path, max(end - 1, 0), end)) from error
+                raise Truncated(Span(self.path, max(end - 1, 0), end), CUT_SHORT) from error
             at = min(int(match[2]), end - 1)
             raise DumpError(Span(self.path, at, at + 1), f"not valid JSON: {match[1]}") from error
         except (RecursionError, UnicodeDecodeError) as error:

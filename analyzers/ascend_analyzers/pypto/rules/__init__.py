@@ -61,7 +61,7 @@ def check_dump(project: Project, path: str) -> list[Finding]:
     except DumpError as error:
         otherwise = TRUNCATED if isinstance(error, Truncated) else UNREADABLE
         rule = {"null": NULL_TOPOLOGY, "lfs-pointer": LFS_POINTER}.get(format_of(project, path) or "", otherwise)
-        return [rule.finding(Report(error.span, str(error)))]
+        return [rule.finding(Report(error.span, error.cause if error.span.end else str(error)))]
     subject = Subject(project, dump)
     with collector_paused():
         # A limit is met here, where it is reported as one and not as a failing rule.
