@@ -43,5 +43,3 @@ class MeasuredGraph:
     # What the reader should know to trust the figures, such as a cycle or a successor that does not exist.
     notes: Sequence[str]
     nodes: Callable[[], Nodes]
-    # Whether an offset of the file is in this graph, for a file that has several.
-    holds: Callable[[int], bool] = lambda offset: True

@@ -19,7 +19,6 @@ from ascend_analyzers.pypto import run
 from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
 from ascend_analyzers.pypto.model import DumpError
 from ascend_analyzers.pypto.readers import read_dump
-from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.topology import and_more
 from ascend_analyzers.pypto.views import graph_at, positions_of
 
@@ -61,12 +60,8 @@ def _measured(project: Project, path: str, position: int, notes: Sequence[str]) 
     def nodes() -> Nodes:
         return graph_at(project, path, position).nodes()
 
-    def holds(offset: int) -> bool:
-        dump = read_dump(project, path)
-        return not isinstance(dump, FunctionsDump) or dump.extent("functions", position).touches(path, offset)
-
     graph = graph_at(project, path, position)
-    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes, holds)
+    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes)
 
 
 def graphs_in_folder(
