@@ -1,0 +1,219 @@
+--- The subcommands of `:Ascend`.
+local annotations = require('ascend.annotations')
+local cli = require('ascend.cli')
+local completion = require('ascend.completion')
+local files = require('ascend.files')
+local report = require('ascend.report')
+local requests = require('ascend.requests')
+local results = require('ascend.results')
+local server = require('ascend.server')
+
+---@class ascend.Subcommand
+---@field summary string
+---@field run fun(arguments: table)
+---@field positional? string[] The names of the arguments that need no `name=`, in order
+---@field values? table<string, fun(lead: string): string[]> Every argument, with its completion
+
+--- The file in this window, or the one that the result in this window is about.
+local function current_path()
+  local uri = (vim.b.ascend_result or {}).uri
+  return uri and files.absolute(vim.uri_to_fname(uri)) or files.path_of(0)
+end
+
+local function workspace()
+  local path = current_path() or files.absolute('.')
+  return files.root(path) or (vim.fn.isdirectory(path) == 1 and path or vim.fs.dirname(path))
+end
+
+local function needs_file()
+  report.error('this buffer is not a file')
+end
+
+--- Runs a command of the server on `arguments.path`, or else at the cursor.
+local function request(command, arguments, on_result)
+  local path = arguments.path and files.absolute(arguments.path) or current_path()
+  if not path then
+    return needs_file()
+  end
+  local buf, row, column = vim.api.nvim_get_current_buf(), unpack(vim.api.nvim_win_get_cursor(0))
+  local line, is_at_cursor = vim.api.nvim_get_current_line(), not arguments.path and files.path_of(buf)
+  if is_at_cursor and vim.bo.modified and not server.attach(buf) then
+    return
+  end
+  arguments.path, arguments.uri = nil, vim.uri_from_fname(path)
+  server.with_client(path, function(client)
+    if is_at_cursor then
+      arguments.position = { line = row - 1, character = vim.str_utfindex(line, client.offset_encoding, column, false) }
+    end
+    requests.run(client, command, arguments, on_result)
+  end)
+end
+
+local function of_server(command, summary, positional, values)
+  local function run(arguments)
+    request(command, arguments)
+  end
+  return { summary = summary, run = run, positional = positional, values = values }
+end
+
+local function on_path(summary, run)
+  return { summary = summary, run = run, positional = { 'path' }, values = { path = completion.paths } }
+end
+
+--- In the viewer, a command on a graph is about the graph or the comparison that is shown.
+local function or_as_shown(arguments)
+  local shown = not arguments.path and vim.b.ascend_result or {}
+  return vim.tbl_extend('keep', arguments, { position = shown.position, compare = shown.compare })
+end
+
+local function switch(option, summary)
+  local function run(arguments)
+    local on = ({ on = true, off = false })[arguments.state]
+    if arguments.state and on == nil then
+      return report.error(('expected `on` or `off`, not `%s`'):format(arguments.state))
+    end
+    annotations.switch(option, on)
+  end
+  return { summary = summary, run = run, positional = { 'state' }, values = { state = completion.words('on', 'off') } }
+end
+
+local function choose_soc(arguments)
+  request('ascend.status', { path = current_path() or '.' }, function(result)
+    local function choose(soc)
+      if soc and not vim.list_contains(result.data.socs, soc) then
+        report.error(('unknown SoC `%s`; expected one of %s'):format(soc, table.concat(result.data.socs, ', ')))
+      elseif soc then
+        server.set_soc(soc)
+        report.info('the target SoC is ' .. soc)
+      end
+    end
+    if arguments.soc then
+      return choose(arguments.soc)
+    end
+    vim.ui.select(result.data.socs, { prompt = 'Target SoC', kind = 'ascend' }, choose)
+  end)
+end
+
+local function rule_at_cursor()
+  for _, diagnostic in ipairs(vim.diagnostic.get(0, { lnum = vim.fn.line('.') - 1 })) do
+    if diagnostic.source == 'ascend-lsp' and diagnostic.code then
+      return diagnostic.code
+    end
+  end
+end
+
+local function at_cursor()
+  local client = server.clients(0)[1]
+  return client and { row = 1, position = vim.lsp.util.make_position_params(0, client.offset_encoding).position }
+end
+
+local ROW = {
+  row = completion.choices('ascend.removeRow', 'row'),
+  soc = completion.socs,
+  everySoc = completion.words('true', 'false'),
+  operator = completion.operators,
+}
+
+---@type table<string, ascend.Subcommand>
+return {
+  dtypes = of_server('ascend.showDtypes', 'Show the dtype table'),
+  tiling = of_server('ascend.showTiling', 'Show the tiling code', { 'operator' }, { operator = completion.operators }),
+  shards = of_server('ascend.showShards', 'Show the build shards', { 'soc' }, { soc = completion.socs }),
+  coverage = of_server('ascend.coverage', 'Show the dtype rows that no test covers'),
+  ['loop-nest'] = of_server('ascend.showLoopNest', 'Show the loop nest of an AscIR dump', { 'path' }, {
+    path = completion.paths,
+  }),
+  generate = of_server('ascend.generate', 'Generate tests', { 'kind' }, {
+    kind = completion.choices('ascend.generate', 'kind'),
+    soc = completion.socs,
+    operator = completion.operators,
+  }),
+  ['duplicate-row'] = of_server(
+    'ascend.duplicateRow',
+    'Duplicate a dtype row as another dtype',
+    { 'dtype' },
+    vim.tbl_extend('error', ROW, { dtype = completion.choices('ascend.duplicateRow', 'dtype', at_cursor) })
+  ),
+  ['remove-row'] = of_server('ascend.removeRow', 'Remove a dtype row', { 'row' }, ROW),
+  ['add-soc'] = of_server('ascend.addSoc', 'Add a SoC to the operator', { 'soc' }, {
+    soc = completion.choices('ascend.addSoc', 'soc'),
+    like = completion.socs,
+    operator = completion.operators,
+  }),
+
+  stats = on_path('Show the statistics of a graph dump', function(arguments)
+    request('ascend.showStats', arguments)
+  end),
+  browse = on_path('Draw a graph dump in the browser', function(arguments)
+    request('ascend.showStats', vim.tbl_extend('force', or_as_shown(arguments), { html = true }), results.browse)
+  end),
+  compare = {
+    summary = 'Compare the statistics of two dumps',
+    positional = { 'other', 'path' },
+    values = { other = completion.paths, path = completion.paths },
+    run = function(arguments)
+      local function compare(other)
+        if other and other ~= '' then
+          request('ascend.showStats', { path = arguments.path, compare = vim.uri_from_fname(files.absolute(other)) })
+        end
+      end
+      if arguments.other then
+        return compare(arguments.other)
+      end
+      vim.ui.input({ prompt = 'Compare with: ', completion = 'file' }, compare)
+    end,
+  },
+
+  check = on_path('Check the workspace', function(arguments)
+    cli.check(arguments.path and files.absolute(arguments.path) or workspace())
+  end),
+  describe = on_path('Describe a definition or an AscIR dump', function(arguments)
+    local path = arguments.path and files.absolute(arguments.path) or current_path()
+    return (path and cli.describe or needs_file)(path)
+  end),
+  diff = {
+    summary = 'Show how operators changed since a git ref',
+    positional = { 'ref', 'path' },
+    values = { ref = completion.words('HEAD'), path = completion.paths },
+    run = function(arguments)
+      cli.diff(arguments.ref or 'HEAD', arguments.path and files.absolute(arguments.path) or workspace())
+    end,
+  },
+  rule = {
+    summary = 'Explain a rule',
+    positional = { 'id' },
+    values = { id = completion.rules },
+    run = function(arguments)
+      cli.rule(arguments.id or rule_at_cursor())
+    end,
+  },
+
+  soc = {
+    summary = 'Choose the target SoC',
+    positional = { 'soc' },
+    values = { soc = completion.socs },
+    run = choose_soc,
+  },
+  status = {
+    summary = 'Show the version, the target SoC and the settings file',
+    run = function()
+      request('ascend.status', { path = current_path() or '.' }, results.show_status)
+    end,
+  },
+  hints = switch('inlay_hints', 'Switch inlay hints on or off'),
+  lenses = switch('code_lenses', 'Switch code lenses on or off'),
+  attach = {
+    summary = 'Attach the server to this buffer',
+    run = function()
+      return (files.path_of(0) and server.attach or needs_file)(vim.api.nvim_get_current_buf())
+    end,
+  },
+  cancel = {
+    summary = 'Cancel the running commands',
+    run = function()
+      report.info(requests.cancel() and 'cancelled' or 'nothing is running')
+    end,
+  },
+  restart = { summary = 'Restart the server', run = server.restart },
+  log = { summary = 'Open the log', run = server.show_log },
+}
