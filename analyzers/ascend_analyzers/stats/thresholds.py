@@ -1,0 +1,140 @@
+"""Limits on figures, for a CI job to fail on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ascend_analyzers.core.names import did_you_mean, nearest
+from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.stats.compare import Change, Comparison
+from ascend_analyzers.stats.figures import FIGURES, change_text, figure_of, number, numbers_of
+
+Rule = Literal["max", "min", "max-growth", "max-drop"]
+RULES: tuple[Rule, ...] = ("max", "min", "max-growth", "max-drop")
+_SYNTAX = re.compile(r"\s*(?P<key>[\w.]+)\s*=\s*(?P<limit>[0-9]+(?:\.[0-9]+)?(?:[eE][0-9]{1,2})?)\s*(?P<percent>%?)\s*")
+
+
+class ThresholdError(Exception):
+    """A threshold cannot be applied; the message says why."""
+
+
+class Threshold(NamedTuple):
+    rule: Rule
+    key: str
+    limit: float
+    is_percent: bool
+
+    @classmethod
+    def parse(cls, rule: Rule, text: str) -> Threshold:
+        match, on_change = _SYNTAX.fullmatch(text), rule not in ("max", "min")
+        if not match or (match["percent"] and not on_change):
+            raise ThresholdError(f"--{rule} takes KEY=NUMBER{' or KEY=NUMBER%' * on_change}, not `{text}`")
+        limit = int(match["limit"]) if match["limit"].isdecimal() else float(match["limit"])
+        return cls(rule, match["key"], limit, bool(match["percent"]))
+
+    @property
+    def on_change(self) -> bool:
+        return self.rule not in ("max", "min")
+
+    def __str__(self) -> str:
+        return f"--{self.rule} {self.key}={self.limit}{'%' * self.is_percent}"
+
+
+class Breach(NamedTuple):
+    threshold: Threshold
+    graph: MeasuredGraph
+    value: float
+    message: str
+
+
+@dataclass
+class Verdict:
+    breaches: list[Breach] = field(default_factory=list)
+    # Why a threshold could not be decided, so that the run must not pass.
+    undecided: list[str] = field(default_factory=list)
+    # Graphs that a threshold was not applied to, although others of their kind have its figure.
+    skipped: list[tuple[Threshold, MeasuredGraph]] = field(default_factory=list)
+
+
+def judge(thresholds: Sequence[Threshold], graphs: Sequence[MeasuredGraph], comparison: Comparison | None) -> Verdict:
+    """Raises `ThresholdError` for a key that does not exist."""
+    verdict = Verdict()
+    numbers = [numbers_of(graph.report) for graph in graphs]
+    changes = {id(pair.after): pair.changes() for pair in comparison.pairs} if comparison else {}
+    present = list(dict.fromkeys(key for figures in numbers for key in figures))
+    for threshold in thresholds:
+        key = threshold.key
+        if key not in present and key not in FIGURES:
+            hint = did_you_mean(_similar(key, present) or _similar(key, list(FIGURES)) or _closest(key, present))
+            raise ThresholdError(f"{threshold}: there is no numeric figure `{key}`{hint}")
+        measured, unmeasured = set(), []
+        for graph, figures in zip(graphs, numbers, strict=True):
+            if threshold.on_change:
+                change = changes.get(id(graph), {}).get(key, Change(None, None))
+                is_measured = change.amount is not None
+                breach = _change_breach(threshold, graph, change)
+            else:
+                low, high = (
+                    figures.get(key, figures.get(f"{key}AtLeast")),
+                    figures.get(key, figures.get(f"{key}AtMost")),
+                )
+                is_measured, breach = low is not None, None
+                if low is not None and high is not None:
+                    breach = _value_breach(threshold, graph, low, high, verdict)
+            verdict.breaches += [breach] if breach else []
+            if is_measured:
+                measured.add(graph.kind)
+            else:
+                unmeasured.append(graph)
+        verdict.skipped += [(threshold, graph) for graph in unmeasured if graph.kind in measured]
+        if not measured:
+            verdict.undecided.append(f"{threshold} cannot be checked: {_why_unmeasured(key, present)}")
+    return verdict
+
+
+def _similar(key: str, keys: Sequence[str]) -> list[str]:
+    return nearest(key, keys) or [other for other in keys if key.lower() in other.lower()][:3]
+
+
+def _closest(key: str, present: Sequence[str]) -> list[str]:
+    return nearest(key, [*present, *FIGURES], always=True)
+
+
+def _why_unmeasured(key: str, present: Sequence[str]) -> str:
+    if key in present:
+        return f"no graph has `{key}` both before and after, in one unit"
+    # PyPTO has one name for the depth of subgraphs and another for that of operations.
+    alike = [other for other in present if figure_of(other).label == figure_of(key).label]
+    return f"none of these graphs has `{key}`{did_you_mean(alike)}"
+
+
+def _value_breach(
+    threshold: Threshold, graph: MeasuredGraph, low: float, high: float, verdict: Verdict
+) -> Breach | None:
+    """The figure lies between `low` and `high`, which differ only where it is too costly to compute exactly."""
+    limit, is_max = threshold.limit, threshold.rule == "max"
+    value = number(low) if low == high else f"between {number(low)} and {number(high)}"
+    if low > limit if is_max else high < limit:
+        message = f"{threshold.key} is {value}, {'above' if is_max else 'below'} the limit of {number(limit)}"
+        return Breach(threshold, graph, low if is_max else high, message)
+    if high > limit if is_max else low < limit:
+        verdict.undecided.append(f"{threshold} cannot be checked: in {graph.name} it is only known to be {value}")
+    return None
+
+
+def _change_breach(threshold: Threshold, graph: MeasuredGraph, change: Change) -> Breach | None:
+    if change.before is None or change.after is None or change.amount is None:
+        return None
+    sign, verb = (1, "grew") if threshold.rule == "max-growth" else (-1, "fell")
+    # Any growth from zero is more than every percentage.
+    allowed = round(abs(change.before) * threshold.limit / 100, 9) if threshold.is_percent else threshold.limit
+    if sign * change.amount <= allowed:
+        return None
+    message = (
+        f"{threshold.key} {verb} from {number(change.before)} to {number(change.after)}, by "
+        f"{change_text(change.amount, change.percent)}; the limit is {number(threshold.limit)}"
+    )
+    return Breach(threshold, graph, change.after, message + "%" * threshold.is_percent)
