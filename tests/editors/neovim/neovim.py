@@ -18,6 +18,13 @@ SETUP = f"vim.opt.runtimepath:append([[{PLUGIN}]])\nvim.lsp.enable('ascend')\n"
 _PATIENCE_SECONDS = 25
 
 
+def commit_all(folder):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | {"GIT_CONFIG_GLOBAL": os.devnull}
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", "."], [*identity, "commit", "-m", "Everything"]):
+        subprocess.run([program("git"), *words], cwd=folder, env=environment, check=True, capture_output=True)
+
+
 class Neovim:
     def __init__(self, home, cwd, init, arguments, variables):
         config = home / "XDG_CONFIG_HOME/nvim"
@@ -164,7 +171,9 @@ class Neovim:
     def quickfix(self):
         """The file's name and the text of each entry, once there are some."""
         self.until("#vim.fn.getqflist() > 0")
-        items = self.value("vim.tbl_map(function(i) return { vim.fn.bufname(i.bufnr), i.text } end, vim.fn.getqflist())")
+        items = self.value(
+            "vim.tbl_map(function(i) return { vim.fn.bufname(i.bufnr), i.text } end, vim.fn.getqflist())"
+        )
         return [(Path(name).name, text) for name, text in items]
 
     def completions(self, line):

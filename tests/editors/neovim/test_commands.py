@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.editors.neovim.neovim import ROOT
+from tests.editors.neovim.neovim import ROOT, commit_all
 
 
 def test_alone_it_offers_its_subcommands(nvim, dump):
@@ -36,7 +36,7 @@ def test_subcommands_and_arguments_complete(nvim, definition):
         "Ascend remove-row ": ["1", "2", "everySoc=", "operator=", "soc="],
         "Ascend add-soc ascend910_93 like=ascend95": ["like=ascend950"],
         "Ascend rule unknown-so": ["unknown-soc"],
-        "Ascend stats dumps/add": ["dumps/add_abs/"],
+        "Ascend stats dumps/add_a": ["dumps/add_abs/"],
     }.items():
         # Completion gives up on a slow server.
         nvim.until(lambda line=line, expected=expected: nvim.completions(line) == expected)
@@ -162,6 +162,13 @@ def test_describe(nvim, definition):
     nvim.edit(definition)
     nvim.command("Ascend describe")
     assert "ScaledAdd" in nvim.result()
+
+
+def test_diff_shows_what_changed_since_head(nvim, project, definition):
+    commit_all(project)
+    definition.write_text(definition.read_text("utf-8").replace('"alpha"', '"gain"'), "utf-8")
+    nvim.command("Ascend diff")
+    assert "gain" in nvim.result()
 
 
 def test_cancelling_drops_a_command(nvim, definition):

@@ -100,7 +100,7 @@ def test_duplicating_a_row_asks_for_the_dtype_and_edits_the_other_files(nvim, de
 
 def test_a_code_action_asks_through_our_picker(nvim, definition):
     nvim.open(definition, at="DT_FLOAT16")
-    nvim.code_action("Duplicate")
+    nvim.code_action("Duplicate row 2 (DT_FLOAT16) as…")
     # The server's own way of asking has five options at a time.
     assert len(nvim.question()[1]) > 6
     nvim.pick("DT_BF16")

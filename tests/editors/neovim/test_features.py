@@ -16,7 +16,7 @@ def test_a_mistyped_soc_after_a_chinese_comment_is_underlined_and_its_fix_clears
     mistype_soc(definition)
     nvim.open(definition, at="ascend910bb")
     nvim.until(lambda: ("unknown-soc", '"ascend910bb"') in nvim.underlined())
-    nvim.code_action("Use `ascend910b`")
+    nvim.code_action("Change to `ascend910b`")
     nvim.until(lambda: not nvim.underlined())
     assert f"/* 中文注释😀 */ {SOC}" in nvim.text()
 
@@ -28,7 +28,7 @@ def test_it_works_beside_clangd(start, definition, operator):
     nvim.open(definition, at="ascend910bb")
     nvim.until("vim.iter(vim.diagnostic.get(0)):any(function(found) return found.source == 'clang' end)")
     nvim.until(lambda: ("unknown-soc", '"ascend910bb"') in nvim.underlined())
-    nvim.code_action("Use `ascend910b`")
+    nvim.code_action("Change to `ascend910b`")
     nvim.until(lambda: not nvim.underlined())
     assert f"/* 中文注释😀 */ {SOC}" in nvim.text()
     nvim.move_to('"bias"')
@@ -83,7 +83,7 @@ def test_a_lens_follows_a_change_in_another_file(nvim, tree):
     files = tree(TRANSFORMER + operators("add attention"))
     nvim.command("set columns=200")
     nvim.open(files.path(path_of("attention")))
-    nvim.until(lambda: "in 3 slices" in nvim.screen())
+    nvim.until(lambda: "up to 3 slices" in nvim.screen())
     files.write("ascend-lsp.toml", "shards = 2\n")
     nvim.until(lambda: "in 2 slices, shards 1 and 2 of 2" in nvim.screen())
 
@@ -92,11 +92,11 @@ def test_a_lens_opens_the_viewer_even_with_a_users_own_on_attach(start, tree):
     nvim = start("vim.lsp.config('ascend', { on_attach = function() end, on_init = function() end })")
     nvim.command("set columns=200")
     nvim.open(tree(TRANSFORMER + operators("add attention")).path(path_of("attention")), at="class Foo")
-    nvim.until(lambda: "in 3 slices" in nvim.screen())
+    nvim.until(lambda: "up to 3 slices" in nvim.screen())
     nvim.lua("vim.lsp.codelens.run()")
     assert "--ops=attention,3-1" in nvim.result()
     nvim.press("q")
-    nvim.until(lambda: "in 3 slices" in nvim.screen())
+    nvim.until(lambda: "up to 3 slices" in nvim.screen())
 
 
 def test_a_dump_folds_and_starts_unfolded(nvim, dump):

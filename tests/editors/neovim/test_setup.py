@@ -2,12 +2,10 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 
-from tests.editors.neovim.neovim import PLUGIN, ROOT, SERVER
-from tests.programs import program
+from tests.editors.neovim.neovim import PLUGIN, ROOT, SERVER, commit_all
 
 MANUAL = ROOT / "docs/neovim.md"
 
@@ -106,18 +104,16 @@ def test_every_command_of_the_server_has_a_subcommand(nvim, definition):
     nvim.open(definition)
     source = (PLUGIN / "lua/ascend/subcommands.lua").read_text("utf-8")
     offered = nvim.value("vim.lsp.get_clients()[1].server_capabilities.executeCommandProvider.commands")
-    assert set(offered) == set(re.findall(r"'(ascend\.\w+)'", source)) - {"ascend.annotations"}
+    assert set(offered) == set(re.findall(r"(?<!require\()'(ascend\.\w+)'", source))
 
 
 @pytest.mark.parametrize("way", ["By hand", "vim.pack"])
 def test_the_manuals_ways_to_install(start, tmp_path, definition, way):
     clone = tmp_path / "ascend-lsp"
     shutil.copytree(PLUGIN, clone / "editors/neovim")
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    for words in (["init"], ["add", "."], [*identity, "commit", "-m", "Plugin"]):
-        subprocess.run([program("git"), *words], cwd=clone, check=True, capture_output=True)
+    commit_all(clone)
     if way == "vim.pack" and not start(setup="").value("vim.pack ~= nil"):
-        return
+        pytest.skip("vim.pack came with Neovim 0.12")
     snippet = re.search(rf"### {way}\n.*?```lua\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
     nvim = start(setup=snippet.replace("/path/to/ascend-lsp", str(clone)))
     nvim.open(definition)

@@ -18,9 +18,10 @@ function M.program()
   local cmd = vim.lsp.config.ascend.cmd
   local at = type(cmd) == 'table' and vim.fn.index(cmd, 'server') or -1
   if at > 0 then
-    return vim.list_slice(cmd, 1, at), vim.tbl_filter(function(flag)
-      return flag ~= '--stdio'
-    end, vim.list_slice(cmd, at + 2))
+    return vim.list_slice(cmd, 1, at),
+      vim.tbl_filter(function(flag)
+        return flag ~= '--stdio'
+      end, vim.list_slice(cmd, at + 2))
   end
 end
 
@@ -92,12 +93,6 @@ local function run(words, path, on_output)
   )
 end
 
-local function show_text(title, path)
-  return function(text)
-    viewer.show(title, '````text\n' .. text .. '````', { uri = vim.uri_from_fname(path) })
-  end
-end
-
 local function has_unsaved_files()
   return vim.iter(vim.api.nvim_list_bufs()):any(function(buf)
     return vim.bo[buf].modified and #server.clients(buf) > 0
@@ -116,14 +111,18 @@ function M.check(path)
 end
 
 function M.describe(path)
-  run({ 'describe' }, path, show_text('describe', path))
+  run({ 'describe' }, path, function(text)
+    viewer.show('describe', '````text\n' .. text .. '````', { uri = vim.uri_from_fname(path) })
+  end)
 end
 
 function M.diff(ref, path)
   if vim.startswith(ref, '-') then
     return report.error(('`%s` is not a git ref'):format(ref))
   end
-  run({ 'diff', ref }, path, show_text('diff', path))
+  run({ 'diff', '--format=markdown', ref }, path, function(markdown)
+    viewer.show('diff', markdown, { uri = vim.uri_from_fname(path) })
+  end)
 end
 
 function M.rule(id)
@@ -137,9 +136,11 @@ local rule_ids
 function M.rule_ids()
   if not rule_ids and M.program() and server.is_installed() then
     local ended = M.spawn({ 'rule', '--format=json' }):wait(COMPLETION_WAIT_MS)
-    rule_ids = ended and ended.code == 0 and vim.tbl_map(function(rule)
-      return rule.id
-    end, vim.json.decode(ended.stdout).rules)
+    rule_ids = ended
+      and ended.code == 0
+      and vim.tbl_map(function(rule)
+        return rule.id
+      end, vim.json.decode(ended.stdout).rules)
   end
   return rule_ids or {}
 end

@@ -33,7 +33,10 @@ local function parse(subcommand, words)
     local name, value = named(subcommand, word)
     local takes_paths = (subcommand.values or {}).path
     if name then
-      arguments[name] = vim.F.if_nil(BOOLEANS[value], value)
+      arguments[name] = value
+      if name == 'everySoc' and BOOLEANS[value] ~= nil then
+        arguments[name] = BOOLEANS[value]
+      end
     elseif word:find('=') and not takes_paths then
       return arguments, word
     elseif next_positional(subcommand, arguments) then

@@ -1,7 +1,8 @@
 --- Which files are worth a server. This is only a first look: the server decides, and is silent about the rest.
 local M = {}
 
-local HEAD_LINES = 200
+local HEAD_LINES = 400
+local HEAD_BYTES = 4096
 local SOURCE_LINES = 20000
 local DEEPEST_OPERATOR_FILE = 7
 local SETTINGS_FILE = 'ascend-lsp.toml'
@@ -30,7 +31,12 @@ local DEFINITION = {
   'register/op_def_registry%.h',
   '%f[%w]OP_END_FACTORY_REG%s*%(',
 }
-local TTK_HEADER = { 'testcase_name.*%f[%w_]api_name', '%f[%w_]op_name.*input_shapes', 'input_shapes.*%f[%w_]op_name' }
+local TTK_HEADER = {
+  'testcase_name.*%f[%w_]api_name',
+  '%f[%w_]api_name.*testcase_name',
+  '%f[%w_]op_name.*input_shapes',
+  'input_shapes.*%f[%w_]op_name',
+}
 local ASCIR_PROTO = { 'asc_graph_attr%s*:?%s*{' }
 local MARKS_BY_SUFFIX = {
   py = { 'ascir%.HintGraph', 'ascir%.FusedGraph' },
@@ -40,7 +46,9 @@ local MARKS_BY_SUFFIX = {
   textproto = ASCIR_PROTO,
   txt = ASCIR_PROTO,
 }
-local PYPTO_JSON = { '"entryhash"%s*:', '"func_magicname"%s*:', '"successors"%s*:.-"taskId"%s*:', '"Machine View"' }
+local PYPTO_GRAPH = { '"entryhash"%s*:', 'funcmagic"%s*:', '"opmagic"%s*:' }
+local PYPTO_TRACE = { '"Machine View"', '"seqNo"%s*:', '"AI[CV]_%d+"' }
+local PYPTO_TASK = { '"funcName"%s*:', '"taskId"%s*:%s*%d' }
 
 local function head(buf, lines)
   return '\n' .. table.concat(vim.api.nvim_buf_get_lines(buf, 0, lines, false), '\n')
@@ -63,12 +71,12 @@ end
 --- The file type of a dump whose name does not tell.
 function M.dump_filetype(buf)
   -- Text pasted from a web page has no-break spaces.
-  local text = head(buf, 12):sub(1, 4096):gsub('\194\160', ' ')
+  local text = head(buf, 12):sub(1, HEAD_BYTES):gsub('\194\160', ' ')
   if text:find('^%s*=+%s+Graph:[^\n]*[%s=-]*VIEW +%d') or text:find('^%s*Graph:[^\n]*%s+Sizes:') then
     return 'ascir'
   elseif text:find('\nasc_graph_attr%s*:?%s*{') then
     return 'pbtxt'
-  elseif text:find('^%s*%-+%s+Function %S+%[%d+%] %d+ ') then
+  elseif text:find('^[%s-]*Function %S+%[%-?%d+%] %d+ [%u_]+ [%u_]+ {') then
     return 'tifwkgr'
   elseif text:find('^%s*seqNo,taskId,') then
     return 'csv'
@@ -97,15 +105,13 @@ local function is_in_known_project(path)
     end)
 end
 
-local function is_pypto_json(buf, path)
-  local name, folder = vim.fs.basename(path), vim.fs.dirname(path)
-  -- These may hold only `null`, or a Git LFS pointer.
-  if name == 'topo.json' or name == 'program.json' then
-    if exists(folder, 'dyn_topo.txt') or (exists(folder, 'topo.json') and exists(folder, 'program.json')) then
-      return true
-    end
-  end
-  return has_any(head(buf, HEAD_LINES):sub(1, 16384), PYPTO_JSON)
+local function is_pypto_json(buf, name)
+  local text = head(buf, HEAD_LINES):sub(1, HEAD_BYTES)
+  return has_any(text, PYPTO_GRAPH)
+    or (text:find('"traceEvents"') ~= nil and has_any(text, PYPTO_TRACE))
+    or (text:find('cessors"%s*:%s*%[') ~= nil and has_any(text, PYPTO_TASK))
+    or (name == 'topo.json' and text:find('^%s*null%s*$') ~= nil)
+    or ((name == 'topo.json' or name == 'program.json') and text:find('^%s*version https://git%-lfs') ~= nil)
 end
 
 --- The path of a buffer that is a file.
@@ -129,7 +135,8 @@ function M.is_ours(buf)
   if not path then
     return false
   end
-  local name = vim.fs.basename(path)
+  -- Neovim unpacks these as it opens them.
+  local name = vim.fs.basename(path):gsub('%.gz$', '')
   local suffix = name:match('%.(%w+)$')
   if NAMES[name] or suffix == 'tifwkgr' or name:find('^ge_onnx_%d+_.*%.pbtxt$') or name:find('^ascgraph_%d+_') then
     return true
@@ -138,7 +145,7 @@ function M.is_ours(buf)
   elseif (OPERATOR_DATA[suffix] or name == 'README.md') and operator_root(path) then
     return true
   elseif suffix == 'json' then
-    return is_pypto_json(buf, path)
+    return is_pypto_json(buf, name)
   elseif suffix == 'csv' and has_any(head(buf, 1), TTK_HEADER) then
     return true
   end

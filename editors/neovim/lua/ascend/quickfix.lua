@@ -15,6 +15,18 @@ function M.show(title, items)
   end
 end
 
+--- The links of a page of Markdown, or of one of its rows.
+function M.items_of_links(page, row)
+  local items = {}
+  for _, link in ipairs(page.links) do
+    if link.row == (row or link.row) then
+      local label = page.lines[link.row + 1]:sub(link.start + 1, link.stop):gsub('^`(.*)`$', '%1')
+      table.insert(items, { filename = link.path, lnum = link.line or 1, text = label })
+    end
+  end
+  return items
+end
+
 local function lines_of(path)
   local buf = files.buffer_of(path)
   if buf then

@@ -49,15 +49,18 @@ local function send(client, command, arguments, on_result)
   local params = { command = command, arguments = { arguments } }
   commands_running = commands_running + 1
   -- No buffer is named, so that the server first gets the unsent changes of all of them.
-  id = select(2, client:request('workspace/executeCommand', params, function(err, result)
-    end_request()
-    if not finish() then
-      return
-    elseif err then
-      return report.error(err.message)
-    end
-    on_result(result)
-  end))
+  id = select(
+    2,
+    client:request('workspace/executeCommand', params, function(err, result)
+      end_request()
+      if not finish() then
+        return
+      elseif err then
+        return report.error(err.message)
+      end
+      on_result(result)
+    end)
+  )
   if not id then
     end_request()
     finish()

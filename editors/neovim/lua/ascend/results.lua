@@ -41,6 +41,37 @@ function M.browse(result)
   end
 end
 
+local function critical_paths(markdown)
+  local page, paths, name = require('ascend.markdown').lay_out(markdown), {}, nil
+  for number, line in ipairs(page.lines) do
+    name = line:match('^## (.*)') or name
+    if vim.startswith(line, '**Critical path:**') then
+      local items = quickfix.items_of_links(page, number - 1)
+      table.insert(paths, { name = name, items = items, left_out = line:match('%(([%d,]+) more%)$') })
+    end
+  end
+  return paths
+end
+
+function M.list_critical_path(result)
+  local function list(path)
+    if path then
+      quickfix.show('critical path of ' .. path.name, path.items)
+      report.info(('%d steps%s'):format(#path.items, path.left_out and (', and %s more'):format(path.left_out) or ''))
+    end
+  end
+  local paths = critical_paths(result.markdown)
+  if #paths == 0 then
+    return report.warn('there is no critical path; :Ascend stats says what is known')
+  elseif #paths == 1 then
+    return list(paths[1])
+  end
+  local function format(path)
+    return path.name
+  end
+  vim.ui.select(paths, { prompt = 'Critical path of', kind = 'ascend', format_item = format }, list)
+end
+
 function M.show_status(result)
   local function or_none(value)
     return type(value) == 'string' and value or 'none'

@@ -60,10 +60,28 @@ local function on_path(summary, run)
   return { summary = summary, run = run, positional = { 'path' }, values = { path = completion.paths } }
 end
 
---- In the viewer, a command on a graph is about the graph or the comparison that is shown.
-local function or_as_shown(arguments)
-  local shown = not arguments.path and vim.b.ascend_result or {}
-  return vim.tbl_extend('keep', arguments, { position = shown.position, compare = shown.compare })
+--- In the viewer, these are about the graph or the comparison that is shown.
+local function of_graph(summary, on_result, fixed)
+  local subcommand = on_path(summary, function(arguments)
+    local shown = not arguments.path and vim.b.ascend_result or {}
+    local kept = { position = shown.position, compare = shown.compare, graph = shown.graph }
+    request('ascend.showStats', vim.tbl_extend('keep', arguments, fixed or {}, kept), on_result)
+  end)
+  subcommand.values.graph = completion.words()
+  return subcommand
+end
+
+local function compare(arguments)
+  local function with(baseline)
+    if baseline and baseline ~= '' then
+      local uri = vim.uri_from_fname(files.absolute(baseline))
+      request('ascend.showStats', { path = arguments.path, graph = arguments.graph, compare = uri })
+    end
+  end
+  if arguments.baseline then
+    return with(arguments.baseline)
+  end
+  vim.ui.input({ prompt = 'Baseline: ', completion = 'file' }, with)
 end
 
 local function switch(option, summary)
@@ -141,27 +159,14 @@ return {
     operator = completion.operators,
   }),
 
-  stats = on_path('Show the statistics of a graph dump', function(arguments)
-    request('ascend.showStats', arguments)
-  end),
-  browse = on_path('Draw a graph dump in the browser', function(arguments)
-    request('ascend.showStats', vim.tbl_extend('force', or_as_shown(arguments), { html = true }), results.browse)
-  end),
+  stats = of_graph('Show the statistics of a graph dump'),
+  ['critical-path'] = of_graph("List a graph's critical path", results.list_critical_path),
+  browse = of_graph('Draw a graph dump in the browser', results.browse, { html = true }),
   compare = {
     summary = 'Compare the statistics of two dumps',
-    positional = { 'other', 'path' },
-    values = { other = completion.paths, path = completion.paths },
-    run = function(arguments)
-      local function compare(other)
-        if other and other ~= '' then
-          request('ascend.showStats', { path = arguments.path, compare = vim.uri_from_fname(files.absolute(other)) })
-        end
-      end
-      if arguments.other then
-        return compare(arguments.other)
-      end
-      vim.ui.input({ prompt = 'Compare with: ', completion = 'file' }, compare)
-    end,
+    positional = { 'baseline', 'path' },
+    values = { baseline = completion.paths, path = completion.paths, graph = completion.words() },
+    run = compare,
   },
 
   check = on_path('Check the workspace', function(arguments)

@@ -1,4 +1,5 @@
 --- The window that shows results. Each result replaces the last one in its tab page.
+local quickfix = require('ascend.quickfix')
 local report = require('ascend.report')
 
 local M = {}
@@ -69,11 +70,7 @@ local function move_to_link(links, direction)
 end
 
 local function list_links(title, page)
-  local items = vim.tbl_map(function(link)
-    local line = page.lines[link.row + 1]
-    return { filename = link.path, lnum = link.line or 1, text = line:sub(link.start + 1, link.stop) }
-  end, page.links)
-  require('ascend.quickfix').show(title, items)
+  quickfix.show(title, quickfix.items_of_links(page))
 end
 
 local function map_keys(buf, title, page)
