@@ -1,7 +1,8 @@
 -- Runs the Lua that a test sends, one JSON line each way, and stands in for the user at prompts.
 _G.seen = { messages = {}, questions = {}, opened = {} }
 
-function vim.notify(message)
+function vim.notify(message, level)
+  seen.error = level == vim.log.levels.ERROR and message or seen.error
   table.insert(seen.messages, message)
 end
 

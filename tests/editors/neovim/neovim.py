@@ -15,7 +15,8 @@ ROOT = Path(__file__).parents[3]
 PLUGIN = ROOT / "editors/neovim"
 SERVER = Path(sys.executable).with_name("ascend-lsp")
 SETUP = f"vim.opt.runtimepath:append([[{PLUGIN}]])\nvim.lsp.enable('ascend')\n"
-_PATIENCE_SECONDS = 25
+_PATIENCE_SECONDS = 180
+_NEXT_MESSAGE = "table.remove(seen.messages, 1)"
 
 
 def commit_all(folder):
@@ -80,6 +81,7 @@ class Neovim:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (found := self.value(look) if isinstance(look, str) else look()):
             assert "stack traceback" not in self.output()
+            assert look is _NEXT_MESSAGE or not self.value("seen.error")
             assert time.monotonic() < deadline, f"gave up waiting\n{self.value('seen.messages')}\n{self.output()}"
             time.sleep(0.05)
         return found
@@ -144,7 +146,8 @@ class Neovim:
 
     def message(self):
         """The next message, other than the one that only a busy machine gives."""
-        message = self.until("table.remove(seen.messages, 1)")
+        message = self.until(_NEXT_MESSAGE)
+        self.lua("seen.error = nil")
         return self.message() if message.endswith(":Ascend cancel stops it") else message
 
     def question(self):

@@ -35,11 +35,11 @@ def test_a_code_action_generates_too(nvim, definition, operator):
     assert (operator / CSV).read_text("utf-8").startswith("case_name,")
 
 
-def without_last_row(nvim, definition, csv):
+def without_last_row(nvim, definition, operator):
     nvim.open(definition)
     nvim.command("Ascend generate tiling-csv soc=ascend910b")
     nvim.message()
-    [path] = csv.rglob("*.csv")
+    [path] = operator.rglob("*.csv")
     whole = path.read_text("utf-8")
     path.write_text("".join(whole.splitlines(keepends=True)[:-1]), "utf-8")
     return path, whole
@@ -100,7 +100,7 @@ def test_duplicating_a_row_asks_for_the_dtype_and_edits_the_other_files(nvim, de
 
 def test_a_code_action_asks_through_our_picker(nvim, definition):
     nvim.open(definition, at="DT_FLOAT16")
-    nvim.code_action("Duplicate row 2 (DT_FLOAT16) as…")
+    nvim.code_action("Duplicate row 2 as dtype…")
     # The server's own way of asking has five options at a time.
     assert len(nvim.question()[1]) > 6
     nvim.pick("DT_BF16")

@@ -94,7 +94,7 @@ def test_a_lens_opens_the_viewer_even_with_a_users_own_on_attach(start, tree):
     nvim.open(tree(TRANSFORMER + operators("add attention")).path(path_of("attention")), at="class Foo")
     nvim.until(lambda: "up to 3 slices" in nvim.screen())
     nvim.lua("vim.lsp.codelens.run()")
-    assert "--ops=attention,3-1" in nvim.result()
+    assert "built in 3 slices" in nvim.result()
     nvim.press("q")
     nvim.until(lambda: "up to 3 slices" in nvim.screen())
 
