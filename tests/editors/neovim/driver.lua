@@ -2,7 +2,9 @@
 _G.seen = { messages = {}, questions = {}, opened = {} }
 
 function vim.notify(message, level)
-  seen.error = level == vim.log.levels.ERROR and message or seen.error
+  if level == vim.log.levels.ERROR or message:find('quit with exit code') then
+    seen.error = message
+  end
   table.insert(seen.messages, message)
 end
 

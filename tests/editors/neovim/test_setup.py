@@ -73,7 +73,8 @@ def test_a_broken_server_is_explained_in_the_log_and_by_health(start, tmp_path):
     broken = fake_server(tmp_path / "bin", "echo No module named pygls >&2; exit 1")
     nvim = start(f"vim.lsp.config('ascend', {{ cmd = {{ [[{broken}]], 'server' }} }})")
     nvim.command("Ascend status")
-    nvim.until(lambda: "see :Ascend log" in nvim.message())
+    # Neovim has a message of its own, in either order.
+    assert "see :Ascend log" in nvim.message() + nvim.message()
     nvim.command("Ascend log")
     assert "No module named pygls" in nvim.text()
     assert "does not run: No module named pygls" in health(nvim)
