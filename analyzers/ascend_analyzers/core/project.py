@@ -64,6 +64,7 @@ def walk(
     root: str,
     on_error: Callable[[str, Unreadable], None] | None = None,
     in_tests: Callable[[str], list[str]] | None = None,
+    folders_in: Callable[[str, Listing], list[str]] | None = None,
 ) -> Iterator[str]:
     """Every file below a folder, in a stable order, without hidden folders. Of tests, only what `in_tests` picks."""
     pending = [root]
@@ -75,6 +76,8 @@ def walk(
             if on_error:
                 on_error(folder, error)
             continue
+        if folders_in:
+            listing = Listing(listing.files, folders_in(folder, listing))
         prefix = os.path.join(folder, "")
         yield from [prefix + name for name in listing.files]
         if in_tests and "tests" in listing.folders:
@@ -91,7 +94,8 @@ def cached(keep: int) -> Callable[[Query[Arguments, Result]], Query[Arguments, R
     def decorate(compute: Query[Arguments, Result]) -> Query[Arguments, Result]:
         @wraps(compute)
         def query(project: Project, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-            files, memos, key = project.files, project.memos[compute], (args, *kwargs.items())
+            files, memos = project.files, project.memos[compute]
+            key = (args, *kwargs.items()) if kwargs else args
             memo = memos.get(key)
             if memo and (memo.verified_at == files.revision or files.unchanged(memo.stamps)):
                 memo.verified_at = files.revision
