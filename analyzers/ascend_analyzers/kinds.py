@@ -6,7 +6,9 @@ from ascend_analyzers.ascir.kind import AscirKind
 from ascend_analyzers.cases.kind import CasesKind
 from ascend_analyzers.core.features import FileKind
 from ascend_analyzers.operator.kind import OperatorKind, PrototypeKind
+from ascend_analyzers.pypto.kind import PyptoKind
 from ascend_analyzers.shards.kind import ShardKind
+from ascend_analyzers.stats.kind import StatsKind
 from ascend_analyzers.table.kind import TableKind
 from ascend_analyzers.tiling.kind import TilingKind
 
@@ -19,6 +21,8 @@ KINDS: tuple[FileKind, ...] = (
     ShardKind(),
     CasesKind(),
     AscirKind(),
+    PyptoKind(),
+    StatsKind(),
 )
 
 

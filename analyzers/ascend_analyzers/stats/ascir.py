@@ -51,7 +51,8 @@ def _measured(project: Project, path: str, dump: Dump, graph: Graph) -> Measured
             lambda node: _unit(graph.nodes[node]),
         )
 
-    return MeasuredGraph(path, graph.name.text, "ascir", report, [*_notes(dump, graph), *measures.notes], nodes)
+    notes = [*_notes(dump, graph), *measures.notes]
+    return MeasuredGraph(path, graph.name.text, "ascir", report, notes, nodes)
 
 
 def _unit(node: Node) -> str:

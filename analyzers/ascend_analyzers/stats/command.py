@@ -17,20 +17,26 @@ from ascend_analyzers.stats.sheets import sheets_of, unpaired
 
 
 def show_stats(project: Project, invocation: Invocation) -> Outcome:
-    path, baseline, name = invocation.path, invocation.text("compare"), invocation.text("graph")
-    sides = [(path, invocation.offset), *([(_path_of(baseline), None)] if baseline else [])]
-    home = _common_folder(project, [side for side, _ in sides])
+    """Of the graph that is named, or else the one at the cursor, or else all. `compare` is the earlier dump."""
+    baseline, name = invocation.text("compare"), invocation.text("graph")
+    offset = None if baseline or name else invocation.offset
+    paths = [_path_of(baseline), invocation.path] if baseline else [invocation.path]
+    home = _common_folder(project, paths)
 
     def show_path(path: str) -> str:
         return os.path.relpath(path, home).replace(os.sep, "/") if home and path.startswith(home) else path
 
-    found = [_gathered(project, *side) for side in sides]
+    found = [_gathered(project, path, offset) for path in paths]
     try:
-        graphs = select(found[0].graphs, [name] if name else [], [])
-        comparison = compare(found[1].graphs, graphs) if baseline else None
+        *before, graphs = select(found, [name] if name else [], [])
+        comparison = compare(before[0], graphs) if before else None
     except NoGraph as error:
         raise CommandError(str(error)) from error
-    remarks = [f"{show_path(file)} is left out: {reason}" for each in found for file, reason in each.problems]
+    # A file that was read in part says so in the notes of its graphs.
+    read = {graph.path for each in found for graph in each.graphs}
+    remarks = [
+        f"{show_path(p)} is left out: {reason}" for each in found for p, reason in each.problems if p not in read
+    ]
     remarks += unpaired(comparison, show_path) if comparison else ()
     sheets = sheets_of(graphs, comparison)
     data = exported(graphs, comparison, str)
