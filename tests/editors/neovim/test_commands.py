@@ -1,6 +1,7 @@
 """`:Ascend`, its completion and its viewer."""
 
 import shutil
+from pathlib import Path
 
 from tests.editors.neovim.neovim import ROOT, commit_all
 
@@ -135,6 +136,22 @@ def test_check_uses_the_editors_settings(start, definition, project):
     [message] = [text for _, text in nvim.quickfix() if text.endswith("[target-soc-unsupported]")]
     assert "ascend999" in message
     assert not any(text.endswith("[unknown-soc]") for _, text in nvim.quickfix())
+
+
+def test_check_leaves_out_what_the_editors_settings_ignore_and_describe_still_runs(start, definition, project):
+    settings = "{ soc = 'ascend310p', ['per-path-ignores'] = { ['/math'] = { 'target-*' } }, baseline = false }"
+    nvim = start(f"vim.lsp.config('ascend', {{ settings = {{ ['ascend-lsp'] = {settings} }} }})")
+    nvim.command("cd math")
+    nvim.command("Ascend check")
+    assert [name for name, _ in nvim.quickfix()] == ["soft_clip_def.cpp"]
+    assert Path(nvim.value("vim.api.nvim_buf_get_name(vim.fn.getqflist()[1].bufnr)")).is_file()
+    nvim.command(f"Ascend describe {project / 'dumps/add_abs'}")
+    assert "z0z1" in nvim.result()
+
+
+def test_support_lists_the_operators_that_take_a_dtype(nvim):
+    nvim.command("Ascend support float16")
+    assert "ScaledAdd" in nvim.result()
 
 
 def test_the_target_soc_is_picked_and_survives_a_restart(nvim, definition):

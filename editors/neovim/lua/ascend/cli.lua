@@ -10,8 +10,6 @@ local M = {}
 
 local COULD_NOT_RUN = 2
 local COMPLETION_WAIT_MS = 5000
-local SETTINGS_WITH_FLAGS =
-  { 'soc', 'defines', 'include-dirs', 'extra-socs', 'extra-dtypes', 'extra-formats', 'min-severity', 'limits' }
 
 --- The configured command before `server`, and the flags after it.
 function M.program()
@@ -25,42 +23,18 @@ function M.program()
   end
 end
 
-local function flag_values(name, setting, root)
-  local values = {}
-  for key, value in vim.spairs(type(setting) == 'table' and setting or { setting }) do
-    if name == 'include-dirs' and vim.fn.isabsolutepath(value) == 0 then
-      value = vim.fs.joinpath(root, value)
-    elseif type(key) == 'string' then
-      value = type(value) == 'table' and key or ('%s=%s'):format(key, value)
-    end
-    table.insert(values, value)
-  end
-  return values
+function M.spawn(words, cwd, on_exit)
+  local program = M.program()
+  program[1] = files.absolute(vim.fn.exepath(program[1]))
+  -- With `python -m` as the command, Python would otherwise import from the workspace.
+  local own = { NO_COLOR = '1', PYTHONUTF8 = '1', PYTHONSAFEPATH = '1' }
+  local env = vim.tbl_extend('force', vim.lsp.config.ascend.cmd_env or {}, own)
+  return vim.system(vim.list_extend(program, words), { text = true, cwd = cwd, env = env }, on_exit)
 end
 
---- The editor's settings as flags, so that the checker agrees with the diagnostics.
-local function settings_flags(path)
-  local settings, flags = server.settings(), {}
-  local root = files.root(path) or vim.fn.getcwd()
-  local function add(name, setting)
-    for _, value in ipairs(flag_values(name, setting, root)) do
-      table.insert(flags, ('--%s=%s'):format(name, value))
-    end
-  end
-  for _, name in ipairs(SETTINGS_WITH_FLAGS) do
-    add(name, settings[name])
-  end
-  local ascir = settings.ascir or {}
-  add('arch', ascir.arch)
-  add('ub-size', ascir['ub-size'])
-  add('size', ascir.sizes)
-  return flags
-end
-
-function M.spawn(words, on_exit)
-  local config = vim.lsp.config.ascend
-  local environment = vim.tbl_extend('force', config.cmd_env or {}, { NO_COLOR = '1', PYTHONUTF8 = '1' })
-  return vim.system(vim.list_extend(M.program(), words), { text = true, env = environment }, on_exit)
+--- Paths in the editor's settings are relative to the workspace, and those in flags to the working directory.
+local function folder_for(path)
+  return path and vim.uv.fs_realpath(files.root(path) or '.') or vim.fn.getcwd()
 end
 
 --- Calls back with the output, if there is any. `path` is what the subcommand works on.
@@ -71,7 +45,8 @@ local function run(words, path, on_output)
   elseif not server.is_installed() then
     return report.error(server.how_to_install())
   elseif path then
-    words = vim.iter({ words, settings_flags(path), flags, { path } }):flatten():totable()
+    words =
+      vim.iter({ words, require('ascend.flags').of(server.settings(), words[1]), flags, { path } }):flatten():totable()
   end
   local process
   local finish = requests.track(words[1], function()
@@ -79,6 +54,7 @@ local function run(words, path, on_output)
   end)
   process = M.spawn(
     words,
+    folder_for(path),
     vim.schedule_wrap(function(ended)
       if not finish() then
         return
@@ -100,7 +76,7 @@ local function has_unsaved_files()
 end
 
 function M.check(path)
-  local cwd = vim.fn.getcwd()
+  local cwd = folder_for(path)
   run({ 'check', '--format=json' }, path, function(output)
     local findings = vim.json.decode(output).findings
     quickfix.show('check', quickfix.items_of_findings(findings, cwd))
@@ -113,6 +89,12 @@ end
 function M.describe(path)
   run({ 'describe' }, path, function(text)
     viewer.show('describe', '````text\n' .. text .. '````', { uri = vim.uri_from_fname(path) })
+  end)
+end
+
+function M.support(dtype, path)
+  run({ 'describe', '--format=markdown', dtype and '--dtype=' .. dtype }, path, function(markdown)
+    viewer.show('support', markdown, { uri = vim.uri_from_fname(path) })
   end)
 end
 

@@ -21,7 +21,7 @@ local OPERATOR_FOLDERS = set('op_host op_graph op_kernel')
 local BUILD_FILES = set('CMakeLists.txt CMakePresets.json build.sh build.conf.sh build_conf.sh')
 local NAMES = set([[
   ascend-lsp.toml ascendc_config.json build_aclnn.sh gen_ops_soc.py ops_transformer_operator_list.yaml
-  dyn_topo.txt merged_swimlane.json
+  ascend-lsp-baseline.json dyn_topo.txt merged_swimlane.json
 ]])
 
 local DEFINITION = {

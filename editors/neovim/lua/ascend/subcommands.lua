@@ -20,7 +20,10 @@ local function current_path()
   return uri and files.absolute(vim.uri_to_fname(uri)) or files.path_of(0)
 end
 
-local function workspace()
+local function path_or_workspace(arguments)
+  if arguments.path then
+    return files.absolute(arguments.path)
+  end
   local path = current_path() or files.absolute('.')
   return files.root(path) or (vim.fn.isdirectory(path) == 1 and path or vim.fs.dirname(path))
 end
@@ -170,18 +173,26 @@ return {
   },
 
   check = on_path('Check the workspace', function(arguments)
-    cli.check(arguments.path and files.absolute(arguments.path) or workspace())
+    cli.check(path_or_workspace(arguments))
   end),
   describe = on_path('Describe a definition or an AscIR dump', function(arguments)
     local path = arguments.path and files.absolute(arguments.path) or current_path()
     return (path and cli.describe or needs_file)(path)
   end),
+  support = {
+    summary = 'Show which operators support which SoC, or a dtype',
+    positional = { 'dtype', 'path' },
+    values = { dtype = completion.words('bf16', 'float16', 'float', 'int8', 'int32', 'int64'), path = completion.paths },
+    run = function(arguments)
+      cli.support(arguments.dtype, path_or_workspace(arguments))
+    end,
+  },
   diff = {
     summary = 'Show how operators changed since a git ref',
     positional = { 'ref', 'path' },
     values = { ref = completion.words('HEAD'), path = completion.paths },
     run = function(arguments)
-      cli.diff(arguments.ref or 'HEAD', arguments.path and files.absolute(arguments.path) or workspace())
+      cli.diff(arguments.ref or 'HEAD', path_or_workspace(arguments))
     end,
   },
   rule = {

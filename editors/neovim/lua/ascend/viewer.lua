@@ -109,6 +109,10 @@ function M.show(title, markdown, arguments)
   -- Hiding markup would pull a table's columns apart, and so would wrapping it.
   options.conceallevel = 0
   options.wrap, options.linebreak = page.table_width <= vim.api.nvim_win_get_width(0), true
+  if vim.fn.winlayout()[1] == 'col' then
+    local height = vim.api.nvim_win_text_height(0, {}).all + 1
+    vim.api.nvim_win_set_height(0, math.min(height, math.floor(vim.o.lines / 2)))
+  end
   for _, link in ipairs(page.links) do
     vim.api.nvim_buf_set_extmark(buf, LINKS, link.row, link.start, { end_col = link.stop, hl_group = 'AscendLink' })
   end
