@@ -139,7 +139,7 @@ def test_check_uses_the_editors_settings(start, definition, project):
 
 
 def test_check_leaves_out_what_the_editors_settings_ignore_and_describe_still_runs(start, definition, project):
-    settings = "{ soc = 'ascend310p', ['per-path-ignores'] = { ['/math'] = { 'target-*' } }, baseline = false }"
+    settings = "{ soc = 'ascend910_93', ['per-path-ignores'] = { ['/math'] = { 'target-*' } }, baseline = false }"
     nvim = start(f"vim.lsp.config('ascend', {{ settings = {{ ['ascend-lsp'] = {settings} }} }})")
     nvim.command("cd math")
     nvim.command("Ascend check")

@@ -40,6 +40,7 @@ OURS = {
     "csrc/build_aclnn.sh": "",
     "set/ascend-lsp.toml": "",
     "set/common/types.h": "",
+    "set/cmake/socs.cmake": "",
     "python/pyproject.toml": "[tool.ascend-lsp]\n",
     "ascir/renamed.txt": (FORMATS / "long.txt").read_text("utf-8"),
     "ascir/no_suffix": (FORMATS / "compact91.txt").read_text("utf-8"),

@@ -16,7 +16,7 @@ local function set(words)
 end
 
 local CPP = set('cpp cc cxx c h hpp hh hxx inc inl')
-local OPERATOR_DATA = set('json ini csv cmake')
+local OPERATOR_DATA = set('json ini csv')
 local OPERATOR_FOLDERS = set('op_host op_graph op_kernel')
 local BUILD_FILES = set('CMakeLists.txt CMakePresets.json build.sh build.conf.sh build_conf.sh')
 local NAMES = set([[
@@ -140,7 +140,7 @@ function M.is_ours(buf)
   local suffix = name:match('%.(%w+)$')
   if NAMES[name] or suffix == 'tifwkgr' or name:find('^ge_onnx_%d+_.*%.pbtxt$') or name:find('^ascgraph_%d+_') then
     return true
-  elseif CPP[suffix] or BUILD_FILES[name] then
+  elseif CPP[suffix] or suffix == 'cmake' or BUILD_FILES[name] then
     return operator_root(path) ~= nil or is_in_known_project(path) or has_any(head(buf, SOURCE_LINES), DEFINITION)
   elseif (OPERATOR_DATA[suffix] or name == 'README.md') and operator_root(path) then
     return true
