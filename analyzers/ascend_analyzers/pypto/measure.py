@@ -19,6 +19,7 @@ from ascend_analyzers.pypto import run
 from ascend_analyzers.pypto.detect import Format, format_of, may_be_dump, sniff
 from ascend_analyzers.pypto.model import DumpError
 from ascend_analyzers.pypto.readers import read_dump
+from ascend_analyzers.pypto.readers.base import FunctionsDump
 from ascend_analyzers.pypto.topology import and_more
 from ascend_analyzers.pypto.views import graph_at, positions_of
 
@@ -55,12 +56,17 @@ def graphs_in_file(
 
 
 def _measured(project: Project, path: str, position: int, notes: Sequence[str]) -> MeasuredGraph:
-    # It does not keep the dump alive, so that a folder of many large runs fits in memory.
+    """It does not keep the dump alive, so that a folder of many large runs fits in memory."""
+
     def nodes() -> Nodes:
         return graph_at(project, path, position).nodes()
 
+    def holds(offset: int) -> bool:
+        dump = read_dump(project, path)
+        return not isinstance(dump, FunctionsDump) or dump.extent("functions", position).touches(path, offset)
+
     graph = graph_at(project, path, position)
-    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes)
+    return MeasuredGraph(path, graph.name, graph.kind, graph.report, [*notes, *graph.notes], nodes, holds)
 
 
 def graphs_in_folder(
