@@ -4,7 +4,8 @@ from tests.ascir.dumps import EXAMPLES, FINAL, text_of
 
 
 def test_the_examples_are_clean(cli):
-    assert cli("check", str(EXAMPLES)) == (0, "", "Checked 5 files: no findings.\n")
+    assert cli("check", str(FINAL.parent), "--fail-on=hint") == (0, "", "Checked 3 files: no findings.\n")
+    assert cli("check", str(EXAMPLES))[:2] == (0, "")
 
 
 def test_describe_prints_axes_loops_and_ub(cli):

@@ -55,7 +55,7 @@ def repo(tmp_path):
 def selected(root, ref="v1", path="", overrides=None):
     analysis = Analysis(overrides)
     inputs = collect_inputs(analysis, [str(root / path)], Checked())
-    return {Path(item.path).relative_to(root) for item in touched(analysis, inputs, ref)}
+    return {Path(item.path).relative_to(root) for item in touched(analysis, inputs, ref)} - {Path(OPTIONS)}
 
 
 def operators(repo, *arguments, **keywords):

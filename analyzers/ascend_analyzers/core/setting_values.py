@@ -22,7 +22,7 @@ class SettingsError(Exception):
 
 
 def read_table(table: object, name: str, readers: Mapping[str, Callable[[Any, str], Any]]) -> dict[str, Any]:
-    """Keyword arguments for a dataclass. A null, which editors send for an unset value, is skipped."""
+    """Keyword arguments for a record. A null, which editors send for an unset value, is skipped."""
     # Lua cannot tell an empty table from an empty list.
     if table == []:
         return {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from ascend_analyzers.analysis import Analysis, Checked, Overrides
 from ascend_analyzers.ascir.detect import text_twin
 from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.limits import LimitExceeded
+from ascend_lsp.cli.garbage import collect_less_often
 from ascend_lsp.cli.terminal import CannotRun, complain, display_path
 
 if TYPE_CHECKING:
@@ -73,14 +73,13 @@ def _why_unrecognised(analysis: Analysis, path: str) -> str:
         source = analysis.project(path).read(path)
     except (Unreadable, LimitExceeded) as error:
         return str(error)
-    return "not an operator definition, part of one, or an AscIR dump" if source.data.strip() else "the file is empty"
+    return "not an operator definition, part of one, or a graph dump" if source.data.strip() else "the file is empty"
 
 
 def run_all(
     analysis: Analysis, work: Callable[[Analysis, Input], Result], inputs: Sequence[Input], jobs: int | None
 ) -> Iterator[Result]:
     """Results come in the order of the inputs, however many workers there are. `work` must be picklable."""
-    _collect_less_often()
     workers = min(jobs or _usable_cores(), len(inputs) // _FILES_PER_WORKER)
     pool = _start_pool(workers, analysis.overrides) if workers > 1 else None
     if pool is None:
@@ -116,11 +115,6 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _collect_less_often() -> None:
-    """Evaluation makes many small objects that die young; the default threshold spends a fifth of a run on them."""
-    gc.set_threshold(50_000, 20, 100)
-
-
 def _show_progress(text: str) -> None:
     if sys.stderr.isatty():
         print(f"\r{text:4}\r", end="", file=sys.stderr, flush=True)
@@ -129,7 +123,7 @@ def _show_progress(text: str) -> None:
 def _start_worker(overrides: Overrides) -> None:
     global _worker_analysis
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _collect_less_often()
+    collect_less_often()
     _worker_analysis = Analysis(overrides)
 
 

@@ -12,10 +12,10 @@ from importlib import import_module
 
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_lsp import __version__
+from ascend_lsp.cli.garbage import collect_less_often
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain
 
-GC_THRESHOLD = (50_000, 20, 100)
 # Each has a module of its name in `options`, with `add_options`, and one here, with `run`.
 _COMMANDS = {
     "server": "run the language server, or with --check the checker",
@@ -76,8 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_process() -> int:
     """`main`, for a process that does nothing else."""
-    # Importing and evaluating make many objects and few cycles; the default threshold spends a fifth of a run on them.
-    gc.set_threshold(*GC_THRESHOLD)
+    collect_less_often()
     code = main()
     # Spares the last collection, which nothing needs.
     gc.freeze()
