@@ -13,8 +13,8 @@ from inline_snapshot import snapshot
 
 from ascend_analyzers.core.findings import Edit, Finding, Fix, Related, Severity
 from ascend_analyzers.core.source import Source, Span
-from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS, print_statistics
-from ascend_lsp.cli.terminal import CannotRun
+from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS
+from ascend_lsp.cli.formats.statistics import print_statistics
 from tests.support import DEFINITION
 
 MISTAKE = 'Input("x").DataType({ge::DT_FLOAT, ge::DT_INT8}).Format({ge::FORMAT_ND});'
@@ -308,6 +308,6 @@ def test_statistics_of_nothing(capsys):
     assert capsys.readouterr().out == '{"statistics": []}\n'
 
 
-def test_statistics_are_no_ci_report():
-    with pytest.raises(CannotRun, match="no `sarif` format"):
-        print_statistics([], "sarif")
+def test_statistics_are_no_ci_report(cli):
+    run = cli("check", "--statistics", "--format", "sarif")
+    assert (run.code, "no `sarif` format" in run.err) == (2, True)

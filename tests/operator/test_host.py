@@ -168,8 +168,21 @@ def test_an_attribute_read_as_the_wrong_type(tree):
             "warning[host-attr-type] GetInt: attribute `epsilon` at index 1 is `Float`, but is read with `GetInt`",
         ]
     )
-    found.fix("host-attr-type").fix("host-attr-type")
-    assert "attrs->GetAttrPointer<char>(MODE); attrs->GetAttrPointer<float>(1);" in found.read(TILING)
+    assert "(MODE); attrs->GetAttrPointer<float>(1);" in found.fix("host-attr-type").read(TILING)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "auto axes = attrs->GetListInt(0); axes->GetSize();",
+        "auto mode = attrs->GetAttrPointer<gert::ContinuousVector>(2); mode->GetData();",
+        "auto mode = attrs->GetAttrPointer<std::string>(2); mode->c_str();",
+        "auto axis = attrs->GetStr(0); strlen(axis);",
+        "auto mode = attrs->GetInt(2);",
+    ],
+)
+def test_only_one_scalar_type_is_changed_to_another(tree, read):
+    assert [(finding.rule, finding.fixes) for finding in host(tree, read).findings()] == [("host-attr-type", ())]
 
 
 def test_a_hand_written_interface_may_pass_a_double(tree):

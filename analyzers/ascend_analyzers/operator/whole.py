@@ -116,6 +116,12 @@ class WholeOperator(Evidence):
         return next((prototype for prototype in found if prototype.name.text == self.type), None)
 
     @cached_property
+    def stray_prototypes(self) -> dict[str, Prototype]:
+        """What the IR declares in place of this operator. Then it may be `OP_ADD` that has the wrong name."""
+        found = () if self.prototype else (prototype for file in self.prototype_files for prototype in file.prototypes)
+        return {prototype.name.text: prototype for prototype in found if not self.is_neighbour(prototype.name.text)}
+
+    @cached_property
     def config_folders(self) -> dict[str, list[str]]:
         """The files in each `op_host/config/<soc>` folder."""
         top = self.layout.path("op_host", "config")

@@ -13,7 +13,7 @@ from ascend_analyzers.core.findings import Finding, Severity
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import INTERNAL_ERROR, UNRESOLVED
 from ascend_analyzers.gate.baseline import Comparison, compare
-from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS, STATISTICS_FORMATS, print_statistics
+from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS, STATISTICS_FORMATS
 from ascend_lsp.cli.inputs import nothing_recognised, report_skipped
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.survey import Scope, Survey
@@ -96,6 +96,8 @@ def _report(survey: Survey, arguments: argparse.Namespace) -> bool:
 
 def _print(survey: Survey, findings: list[Finding], arguments: argparse.Namespace) -> None:
     if arguments.statistics:
+        from ascend_lsp.cli.formats.statistics import print_statistics
+
         print_statistics(findings, arguments.format)
     else:
         FORMATS[arguments.format](findings, cache(survey.scope.analysis.source))

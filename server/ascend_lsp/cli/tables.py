@@ -17,7 +17,7 @@ Rows = Sequence[Sequence[str]]
 _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 
 
-def _print_text(rows: Rows) -> None:
+def print_table(rows: Rows) -> None:
     header, *body = aligned(rows)
     print(Paint(sys.stdout)("dim", header), *body, sep="\n")
 
@@ -37,4 +37,4 @@ def _print_csv(rows: Rows) -> None:
 
 
 # The first row is the header.
-TABLE_FORMATS: dict[str, Callable[[Rows], None]] = {"text": _print_text, "markdown": _print_markdown, "csv": _print_csv}
+TABLE_FORMATS: dict[str, Callable[[Rows], None]] = {"text": print_table, "markdown": _print_markdown, "csv": _print_csv}

@@ -14,7 +14,7 @@ from ascend_analyzers.opdef.tables import Table
 from ascend_analyzers.operator.alignment import Alignment, align
 from ascend_analyzers.operator.binary_edits import has_type, regenerate_attributes, regenerate_tensors
 from ascend_analyzers.operator.binary_match import members_by_column, rows_of, serves
-from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
+from ascend_analyzers.operator.edits import fix_of, insert_after, manual, replacement
 from ascend_analyzers.operator.readers.binary import BINARY_MALFORMED, BinaryConfig, BinaryEntry, BinaryMember
 from ascend_analyzers.operator.readers.prototype import Side
 from ascend_analyzers.operator.slots import Slot, signature_of
@@ -38,7 +38,8 @@ def wrong_identity(whole: WholeOperator) -> Iterator[Report]:
         if config.operator_type not in (None, whole.type):
             span = config.spans.content("op_type")
             message = f"`op_type` is `{config.operator_type}`, but the definition registers `{whole.type}`"
-            yield Report(span, message, [whole.declared_here()], [replacement(span, whole.type)])
+            fixes = manual([replacement(span, whole.type)], when=config.operator_type in whole.stray_prototypes)
+            yield Report(span, message, [whole.declared_here()], fixes)
         first_uses: dict[str, BinaryEntry] = {}
         for entry in config.entries:
             if entry.file_name and (first := first_uses.setdefault(entry.file_name, entry)) is not entry:

@@ -10,7 +10,7 @@ from ascend_analyzers.core.names import did_you_mean, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.hardware.socs import twin_of
-from ascend_analyzers.operator.edits import replacement
+from ascend_analyzers.operator.edits import manual, replacement
 from ascend_analyzers.operator.readers.binary import read_binary_config
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 
@@ -85,10 +85,11 @@ def simplified_key_section(whole: WholeOperator) -> Iterator[Report]:
         span = key.sections[0].name.span if key.sections else Span(key.path, 0, 0)
         modes = [section.mode for section in key.sections if section.mode not in (None, "0")]
         found = f"the section is {quoted(names)}" if names else "there is no section"
+        fixes = [replacement(span, whole.type, safe=not modes)] if len(names) == 1 else []
         yield Report(
             span,
             f"{found}, but the build looks for `[{whole.type}]`" + (f" and uses 0, not {modes[0]}" if modes else ""),
             [whole.declared_here()],
-            [replacement(span, whole.type, safe=not modes)] if len(names) == 1 else [],
+            manual(fixes, when=any(name in whole.stray_prototypes for name in names)),
             Severity.WARNING if modes else None,
         )

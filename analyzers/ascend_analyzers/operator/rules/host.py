@@ -9,7 +9,7 @@ from ascend_analyzers.core.findings import Edit, Related, Severity
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.model import Attribute, Tensor
-from ascend_analyzers.operator.edits import fix_of, replacement
+from ascend_analyzers.operator.edits import fix_of, manual, replacement
 from ascend_analyzers.operator.host.attribute_reads import fits, read_as_type
 from ascend_analyzers.operator.host.code import Use
 from ascend_analyzers.operator.host.files import Registration
@@ -24,7 +24,7 @@ from ascend_analyzers.operator.whole import RULES, WholeOperator
 _PURPOSES = {"tiling": ("Tiling", "SetTiling"), "shape inference": ("InferShape", "SetInferShape")}
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _FILLER = frozenset({"k", "g", "index", "idx", "id", "pos", "input", "in", "output", "out", "attr", "optional", "opt"})
-_TYPE_TO_READ = {"Int": "int64_t", "Float": "float", "Bool": "bool", "String": "char"}
+_TYPE_TO_READ = {"Int": "int64_t", "Float": "float", "Bool": "bool"}
 
 
 @RULES.rule("impl-op-type", Severity.WARNING)
@@ -46,7 +46,7 @@ def impl_op_type(whole: WholeOperator) -> Iterator[Report]:
                 strays[0].span,
                 f"{purpose} is registered for {names}, but not for `{whole.type}`",
                 [whole.declared_here()],
-                [replacement(strays[0].span, whole.type)],
+                manual([replacement(strays[0].span, whole.type)], when=strays[0].text in whole.stray_prototypes),
             )
 
 
@@ -79,7 +79,7 @@ def value_depend_missing(whole: WholeOperator) -> Iterator[Report]:
                 [Related(use.access.argument, "its value is asked for here") for use in uses],
                 []
                 if refuses_value_depend(whole, slot.member)
-                else whole.editor.fix("Add `ValueDepend(OPTIONAL)`", call),
+                else manual(whole.editor.fix("Add `ValueDepend(OPTIONAL)`", call)),
             )
 
 
@@ -182,7 +182,9 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
         if (read_as, attribute.type) == ("double", "Float") and _has_own_interface(whole):
             continue
         site, better = attribute.call(attribute.type), _TYPE_TO_READ.get(attribute.type)
-        edits = read_as_type(use, better) if better else None
+        # The uses of a list or a string, such as `->GetSize()`, would not compile with a pointer to a number.
+        edits = read_as_type(use, better) if better and _is_scalar(read_as) else None
+        may_mean_another = any(fits(read_as, other) for other in whole.operator.attributes)
         yield Report(
             use.access.method,
             f"{slot.label} at {_spelt(use)} is `{attribute.type}`, but is read "
@@ -191,8 +193,12 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
                 Related(site.name_span if site else slot.name.span, f"`{attribute.type}` in the definition"),
                 *_constant(use),
             ],
-            fix_of(f"Read it as `{better}`", edits),
+            manual(fix_of(f"Read it as `{better}`", edits), when=may_mean_another),
         )
+
+
+def _is_scalar(read_as: str) -> bool:
+    return not re.search(r"List|Vector|GetStr|char|string", read_as)
 
 
 def _also_read_rightly(whole: WholeOperator, use: Use, attribute: Attribute) -> bool:
@@ -234,16 +240,14 @@ def host_index_name(whole: WholeOperator) -> Iterator[Report]:
         if mirrored and letters_of(mirrored.name.text) == letters_of(named.name.text):
             continue
         reported.add((constant.name, side))
-        is_literal = constant.value and constant.expression.strip()[:1].isdigit()
+        is_literal = constant.expression.strip()[:1].isdigit()
+        edits = [Edit(constant.value, str(named.position))] if constant.value and is_literal else None
         yield Report(
             use.access.argument,
             f"`{use.resolved.name}` is {use.resolved.value}, which is {slot.label}; "
             f"`{named.name.text}` is at {named.position}",
             [*_constant(use), Related(named.name.span, f"{side.value} {named.position}")],
-            fix_of(
-                f"Set `{use.resolved.name}` to {named.position}",
-                [Edit(constant.value, str(named.position))] if constant.value and is_literal else None,
-            ),
+            manual(fix_of(f"Set `{use.resolved.name}` to {named.position}", edits)),
         )
 
 

@@ -15,7 +15,7 @@ from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Tensor
 from ascend_analyzers.operator.alignment import align
-from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
+from ascend_analyzers.operator.edits import fix_of, insert_after, manual, replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.kernel import KernelEntry, includes_entries
 from ascend_analyzers.operator.whole import RULES, KernelTarget, WholeOperator
@@ -117,7 +117,10 @@ def kernel_entry_name(whole: WholeOperator) -> Iterator[Report]:
                 if option and option.site
                 else whole.declared_here()
             ],
-            fix_of(f"Change to `{target.entry_name}`", [Edit(span, target.entry_name) for span in spans]),
+            manual(
+                fix_of(f"Change to `{target.entry_name}`", [Edit(span, target.entry_name) for span in spans]),
+                when=letters_of(closest) in map(letters_of, whole.stray_prototypes),
+            ),
         )
 
 
@@ -209,6 +212,7 @@ def kernel_param_order(whole: WholeOperator) -> Iterator[Report]:
                 Edit(places[i], next(whole.editor.text(places[j]) for j in displaced if given[j] == stems[i]))
                 for i in (displaced if places else ())
             ]
+            are_distinct = len({edit.text for edit in edits}) == len(edits)
             yield Report(
                 parameters[displaced[0]].span,
                 f"`{target.entry_name}` takes {quoted(parameters[i].text for i in displaced)} "
@@ -219,5 +223,5 @@ def kernel_param_order(whole: WholeOperator) -> Iterator[Report]:
                     if i < len(tensors)
                 ]
                 or [whole.declared_here()],
-                fix_of("Reorder the parameters", edits if len({edit.text for edit in edits}) == len(edits) else None),
+                manual(fix_of("Reorder the parameters", edits if are_distinct else None)),
             )

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
+from ascend_analyzers.core.findings import Edit, Related, Severity
 from ascend_analyzers.core.names import did_you_mean, nearest, quoted
 from ascend_analyzers.core.rules import REGISTRY, Report
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.hardware.dtypes import DTYPES, similar_dtypes
 from ascend_analyzers.opdef.model import Name, Tensor
-from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
+from ascend_analyzers.operator.edits import ManualFix, fix_of, insert_after, replacement
 from ascend_analyzers.operator.readers.ir_types import DTYPE_ALIASES, NAMED_SETS
 from ascend_analyzers.operator.readers.prototype import IrTypes, Prototype
 from ascend_analyzers.operator.rules.prototype_members import paired
@@ -29,17 +29,16 @@ def proto_op_type(whole: WholeOperator) -> Iterator[Report]:
     The header then declares another operator, and this one has no IR. It is meant where a kernel backs a public
     operator of another name.
     """
-    found = {p.name.text: p for file in whole.prototype_files for p in file.prototypes}
-    strays = [name for name in found if not whole.is_neighbour(name)]
-    if whole.prototype or not strays or not whole.is_main or any(file.faults for file in whole.prototype_files):
+    strays = whole.stray_prototypes
+    if not strays or not whole.is_main or any(file.faults for file in whole.prototype_files):
         return
-    prototype = found[nearest(whole.type, strays, always=True)[0]]
+    prototype = strays[nearest(whole.type, strays, always=True)[0]]
     names = filter(None, (prototype.name, prototype.closing_name))
     yield Report(
         prototype.name.span,
         f"the IR declares `{prototype.name.text}`, but the definition registers `{whole.type}`",
         [whole.declared_here()],
-        [Fix(f"Change to `{whole.type}`", tuple(Edit(name.span, whole.type) for name in names))],
+        [ManualFix(f"Change to `{whole.type}`", tuple(Edit(name.span, whole.type) for name in names))],
     )
 
 

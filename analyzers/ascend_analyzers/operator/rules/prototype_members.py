@@ -13,7 +13,7 @@ from ascend_analyzers.opdef.display import default_text
 from ascend_analyzers.opdef.model import Attribute, Default
 from ascend_analyzers.operator import prototype_edits
 from ascend_analyzers.operator.alignment import Alignment, align
-from ascend_analyzers.operator.edits import replacement
+from ascend_analyzers.operator.edits import manual, replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.ir_types import definition_type
 from ascend_analyzers.operator.readers.prototype import IrMember, Side
@@ -73,7 +73,7 @@ def proto_order(whole: WholeOperator) -> Iterator[Report]:
             f"the definition has the {side.value}s {quoted(slots[ours].name.text for ours, _ in moved)} in this order, "
             f"but the IR has {quoted(members[theirs].name.text for theirs in sorted(theirs for _, theirs in moved))}",
             [Related(member.name.span, f"{side.value} {moved[0][1]} in the IR, but {slot.position} in the definition")],
-            prototype_edits.reorder(whole, slots, members, alignment.pairs) if same_names else [],
+            manual(prototype_edits.reorder(whole, slots, members, alignment.pairs)) if same_names else [],
             None if same_names else Severity.WARNING,
         )
 
@@ -89,11 +89,15 @@ def proto_missing_member(whole: WholeOperator) -> Iterator[Report]:
         assert whole.prototype
         for index in alignment.only_first:
             slot = slots[index]
+            # CANN allows an IR to gain an optional input or attribute at its end, so no caller notices.
+            is_appended = not alignment.only_second and all(ours < index for ours, _ in alignment.pairs)
+            is_optional = side is not Side.OUTPUT and all(other.presence == "optional" for other in slots[index:])
+            fixes = prototype_edits.add_to_ir(whole, slot, members, alignment.pairs)
             yield Report(
                 slot.name.span,
                 f"{slot.label} is in the definition but not in the IR",
                 [Related(whole.prototype.name.span, f"the IR has {quoted(m.name.text for m in members) or 'none'}")],
-                prototype_edits.add_to_ir(whole, slot, members, alignment.pairs),
+                manual(fixes, when=not (is_appended and is_optional)),
             )
         for index in alignment.only_second:
             member = members[index]
@@ -102,7 +106,7 @@ def proto_missing_member(whole: WholeOperator) -> Iterator[Report]:
                 member.name.span,
                 f"{side.value} `{member.name.text}` is in the IR but not in the definition",
                 [Related(whole.name_span, f"the definition has {quoted(s.name.text for s in slots) or 'none'}")],
-                prototype_edits.add_to_definition(whole, member, index, alignment.pairs),
+                manual(prototype_edits.add_to_definition(whole, member, index, alignment.pairs)),
                 Severity.HINT if is_trailing and member.macro.text == "ATTR" else None,
             )
 
@@ -132,7 +136,7 @@ def proto_optionality(whole: WholeOperator) -> Iterator[Report]:
             site.argument if site else slot.name.span,
             f"{slot.label} is {ours} in the definition, but {member.presence} in the IR",
             [Related(member.macro.span, f"{member.presence} in the IR")],
-            prototype_edits.match_presence(whole, slot, member),
+            manual(prototype_edits.match_presence(whole, slot, member)),
         )
 
 
@@ -152,7 +156,7 @@ def proto_attr_type(whole: WholeOperator) -> Iterator[Report]:
                 f"{attribute.label} is `{attribute.type}` in the definition, but "
                 f"{'' if same_name else f'`{member.name.text}` is '}`{member.attribute_type.text}` in the IR",
                 [Related(member.attribute_type.span, f"`{member.attribute_type.text}` in the IR")],
-                prototype_edits.match_type(whole, attribute, member),
+                manual(prototype_edits.match_type(whole, attribute, member)),
                 None if same_name else Severity.WARNING,
             )
 
@@ -174,7 +178,7 @@ def proto_attr_default(whole: WholeOperator) -> Iterator[Report]:
                 f"{attribute.label} defaults to {default_text(ours)} in the definition, "
                 f"but to {default_text(theirs)} in the IR",
                 [Related(member.default_span, "the IR's default")],
-                prototype_edits.match_default(whole, attribute, member),
+                manual(prototype_edits.match_default(whole, attribute, member)),
             )
 
 
@@ -206,14 +210,12 @@ def proto_name(whole: WholeOperator) -> Iterator[Report]:
             differs_in_place = side is Side.OUTPUT and in_place_here != in_place_there
             if differs_in_place:
                 message += f", so only the {'definition' if in_place_here else 'IR'} makes it in-place"
+            in_ir = prototype_edits.in_ir(replacement(member.name.span, ours))
             yield Report(
                 slot.name.span,
                 message,
                 [Related(member.name.span, f"`{theirs}` in the IR")],
-                [
-                    *prototype_edits.rename_in_definition(whole, slot, theirs),
-                    prototype_edits.in_ir(replacement(member.name.span, ours)),
-                ],
+                manual([*prototype_edits.rename_in_definition(whole, slot, theirs), in_ir]),
                 Severity.WARNING if differs_in_place or _is_misspelling(ours, theirs) else None,
             )
 

@@ -7,9 +7,6 @@ from importlib import import_module
 
 from ascend_analyzers.core.findings import Finding
 from ascend_lsp.cli.formats.places import Sources
-from ascend_lsp.cli.formats.statistics import STATISTICS_FORMATS, print_statistics
-
-__all__ = ["FORMATS", "MACHINE_FORMATS", "STATISTICS_FORMATS", "Sources", "print_statistics"]
 
 Printer = Callable[[Sequence[Finding], Sources], None]
 
@@ -34,3 +31,4 @@ FORMATS: dict[str, Printer] = {
 }
 # Their stdout is one document, so nothing else may be printed there.
 MACHINE_FORMATS = frozenset({"json", "sarif", "gitlab", "junit"})
+STATISTICS_FORMATS = ("full", "concise", "json")

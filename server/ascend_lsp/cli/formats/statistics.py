@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.core.findings import Finding, Severity
-from ascend_analyzers.core.names import quoted
-from ascend_lsp.cli.terminal import CannotRun, Paint, aligned, print_json
-
-STATISTICS_FORMATS = ("full", "concise", "json")
+from ascend_analyzers.gate.fixing import usable_fixes
+from ascend_lsp.cli.tables import print_table
+from ascend_lsp.cli.terminal import print_json
 
 
 class _Tally(NamedTuple):
@@ -25,8 +23,6 @@ class _Tally(NamedTuple):
 
 def print_statistics(findings: Sequence[Finding], format_name: str) -> None:
     """The commonest rule comes first. A rule has a row for each severity that it reported."""
-    if format_name not in STATISTICS_FORMATS:
-        raise CannotRun(f"--statistics has no `{format_name}` format; use {quoted(STATISTICS_FORMATS, 'or')}")
     groups: dict[tuple[str, Severity], list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.rule, finding.severity), []).append(finding)
@@ -36,11 +32,10 @@ def print_statistics(findings: Sequence[Finding], format_name: str) -> None:
         print_json({"statistics": entries})
     elif entries:
         titles = [key.replace("_", " ") for key in _Tally._fields]
-        header, *rows = aligned([titles, *([str(value) for value in entry.values()] for entry in entries)])
-        print(Paint(sys.stdout)("dim", header), *rows, sep="\n")
+        print_table([titles, *([str(value) for value in entry.values()] for entry in entries)])
 
 
 def _tally(group: Sequence[Finding]) -> _Tally:
-    safe = [any(fix.safe for fix in finding.fixes) for finding in group if finding.fixes]
+    safe = [fixes[0].safe for finding in group if (fixes := usable_fixes(finding, unsafe=True))]
     files = {finding.span.path for finding in group}
     return _Tally(group[0].rule, group[0].severity, len(group), len(files), safe.count(True), safe.count(False))
