@@ -27,7 +27,7 @@ BASELINE_FILE = "ascend-lsp-baseline.json"
 
 _FOLDERS = r"""(?<![^\s`"'(=])(?:[A-Za-z]:[\\/]|/)(?:[^\s`"'/\\]+[\\/])+"""
 _QUOTED_FOLDERS = r"(?<=`)(?:[A-Za-z]:[\\/]|/)[^`]*[\\/](?=[^`]*`)"
-_POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?::\d+)?"
+_POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?:(?::|, | and | to )\d+)*"
 
 Key = tuple[str, str, str]
 
@@ -114,9 +114,9 @@ def steady(message: str) -> str:
     return re.sub(_POSITION, r"\1#", message)
 
 
-def _key(path: str, rule: str, message: str) -> Key:
-    """Messages quote code, in which a formatter may change the blanks."""
-    return path, rule, "".join(steady(message).split())
+def steady_form(message: str) -> str:
+    """What messages are compared by. They quote code, in which a formatter may change the blanks."""
+    return "".join(steady(message).split())
 
 
 @cached(keep=8)
@@ -128,7 +128,7 @@ def _index(project: Project, baseline: str) -> dict[Key, list[Entry]] | Settings
         return entries
     index: dict[Key, list[Entry]] = {}
     for entry in entries:
-        index.setdefault(_key(entry.path, entry.rule, entry.message), []).append(entry)
+        index.setdefault((entry.path, entry.rule, steady_form(entry.message)), []).append(entry)
     return index
 
 
@@ -139,7 +139,7 @@ def _match(
     groups: defaultdict[Key, list[Finding]] = defaultdict(list)
     paths = {path: _relative(baseline, path) for path in {finding.span.path for finding in findings}}
     for finding in findings:
-        groups[_key(paths[finding.span.path], finding.rule, finding.message)].append(finding)
+        groups[paths[finding.span.path], finding.rule, steady_form(finding.message)].append(finding)
     matched: list[Finding] = []
     left: list[Entry] = []
     for key, known in index.items():

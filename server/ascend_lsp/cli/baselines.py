@@ -9,16 +9,15 @@ from ascend_analyzers.core.names import counted
 from ascend_analyzers.gate.baseline import BASELINE_FILE, Comparison, by_baseline, path_of, rewritten
 from ascend_analyzers.gate.baseline_file import render
 from ascend_analyzers.gate.patterns import is_below
+from ascend_analyzers.gate.staging import Change
 from ascend_lsp.cli.survey import Scope, Survey
-from ascend_lsp.cli.terminal import complain, display_path, harmless
+from ascend_lsp.cli.terminal import checkout_root, complain, display_path, harmless
+from ascend_lsp.cli.writing import content_of, write_all
 
 _MOST_STALE_LISTED = 5
 
 
 def write_baselines(survey: Survey) -> None:
-    from ascend_analyzers.gate.staging import Change
-    from ascend_lsp.cli.writing import content_of, write_all
-
     scope = survey.scope
     groups = by_baseline(scope.analysis.gate, survey.findings, scope.anchor)
     if (homeless := groups.pop(None)) or not groups:
@@ -41,9 +40,8 @@ def _usual_place(scope: Scope) -> str:
     folder = os.path.commonpath(
         [*scope.folders, *(os.path.dirname(item.path) for item in scope.inputs)] or [os.getcwd()]
     )
-    *_, top = analysis.project(scope.anchor).ancestors(folder)
     settings_folder = os.path.dirname(analysis.settings_file(scope.anchor) or "")
-    places = [top * os.path.exists(os.path.join(top, ".git")), settings_folder, os.getcwd()]
+    places = [checkout_root(folder), settings_folder, os.getcwd()]
     return os.path.join(next((place for place in places if place and is_below(folder, place)), folder), BASELINE_FILE)
 
 

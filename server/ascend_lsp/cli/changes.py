@@ -13,6 +13,7 @@ from ascend_analyzers.core.project import Project, walk
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.settings_file import SETTINGS_FILE
 from ascend_analyzers.gate.baseline import BASELINE_FILE
+from ascend_analyzers.gate.patterns import is_below
 from ascend_lsp.cli.git import LINK_MODE, Entry, Repository
 from ascend_lsp.cli.git_files import CommitFiles, MissingObject
 from ascend_lsp.cli.inputs import Input
@@ -46,7 +47,7 @@ def _changes_the_gate(analysis: Analysis, repository: Repository, top: str, chan
     """Whether a baseline changed, or the settings file that was named. Either may lie anywhere."""
     configured = (path for path in repository.index if path.endswith((SETTINGS_FILE, "pyproject.toml")))
     named = [analysis.overrides.settings_file]
-    for path in (os.path.join(top, ""), *(path for path in configured if path.startswith(os.path.join(top, "")))):
+    for path in (os.path.join(top, ""), *(path for path in configured if is_below(path, top))):
         # Settings that no input uses, such as a test's, may be wrong on purpose.
         with suppress(SettingsError):
             baseline = analysis.project(path).settings.baseline

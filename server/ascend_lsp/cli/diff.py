@@ -16,6 +16,7 @@ from ascend_analyzers.compatibility.verdicts import judge, unused_waivers
 from ascend_analyzers.compatibility.version import Version
 from ascend_analyzers.core.files import Files
 from ascend_analyzers.core.project import Project
+from ascend_analyzers.gate.patterns import is_below
 from ascend_analyzers.opdef.reader import SOURCE_SUFFIXES, is_named_like_definition
 from ascend_analyzers.operator.layout import operator_root
 from ascend_lsp.cli.changes import headers_outside, with_aliases
@@ -92,7 +93,7 @@ def _projects(analysis: Analysis, files: Files) -> Callable[[str], Project]:
 def _given(repository: Repository, word: str, versions: Sequence[Callable[[str], Project]]) -> str:
     """A path inside an operator's own directory stands for the operator."""
     path = repository.inside(os.path.abspath(word))
-    if not os.path.join(path, "").startswith(os.path.join(repository.root, "")):
+    if not is_below(path, repository.root):
         raise CannotRun(f"{word} is outside the git repository {repository.root}; compare one repository at a time")
     project = next((found for at in versions if word and (found := at(path)).files.exists(path)), None)
     if project is None:
@@ -109,7 +110,7 @@ def _given(repository: Repository, word: str, versions: Sequence[Callable[[str],
 def _is_excluded(analysis: Analysis, path: str, given: Sequence[str]) -> bool:
     """`exclude` does not hide what was asked for by name."""
     is_excluded = analysis.gate.selection(path).is_excluded
-    tops = [top for top in given if (path + os.sep).startswith(os.path.join(top, ""))]
+    tops = [top for top in given if is_below(path, top)]
     return is_excluded(path) and not any(is_excluded(top, top != path) for top in tops)
 
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import shutil
-import tempfile
 from collections.abc import Sequence
 
 from ascend_analyzers.analysis import Analysis, Checked
@@ -14,11 +12,13 @@ from ascend_analyzers.cases.generate.target import Target
 from ascend_analyzers.core.commands import CommandError
 from ascend_analyzers.core.findings import Edit, apply_edits
 from ascend_analyzers.core.source import Source
+from ascend_analyzers.gate.staging import encoded
 from ascend_analyzers.opdef.rules.subject import Subject
 from ascend_analyzers.operator.owners import owners_of
 from ascend_lsp.cli.inputs import collect_inputs, nothing_recognised, report_skipped
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path, harmless
+from ascend_lsp.cli.writing import replacing
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -114,15 +114,6 @@ def _create(path: str, text: str) -> None:
 
 
 def _extend(source: Source, edits: Sequence[Edit]) -> None:
-    """Atomically, and in the file's own encoding."""
-    text = ("\ufeff" if source.has_bom else "") + apply_edits(source.data, edits).decode()
-    data, path = text.encode(source.encoding), os.path.realpath(source.path)
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".ascend-lsp-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-        shutil.copymode(path, temporary)
-        os.replace(temporary, path)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+    content = encoded(Source(source.path, apply_edits(source.data, edits), source.encoding, source.has_bom))
+    with replacing(source.path) as file:
+        file.write(content)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ascend_analyzers.gate.patterns import is_below
 from ascend_lsp.cli.terminal import CannotRun, display_path
 
 _OPTIONS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "protocol.allow=never")
@@ -51,7 +52,7 @@ class Repository:
 
     def inside(self, path: str) -> str:
         """The same file below `root`, if a link led to it from outside."""
-        if os.path.join(path, "").startswith(os.path.join(self.root, "")):
+        if is_below(path, self.root):
             return path
         return os.path.normpath(os.path.join(self.root, os.path.relpath(*map(os.path.realpath, (path, self.root)))))
 

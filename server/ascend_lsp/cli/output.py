@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 
 from ascend_lsp.cli.terminal import CannotRun
 
@@ -21,18 +21,15 @@ def printing_to(path: str | None, *, as_utf8: bool) -> Iterator[None]:
         sys.stdout.flush()
         return
     assert path is not None
+    from ascend_lsp.cli.writing import replacing
+
     # A pipe or a device cannot be replaced.
     in_place = os.path.exists(path) and not os.path.isfile(path)
-    target = os.path.realpath(path)
-    written = path if in_place else os.path.join(os.path.dirname(target), f".ascend-lsp-{os.urandom(6).hex()}")
     try:
-        with open(written, "w", encoding="utf-8", errors="backslashreplace") as file, redirect_stdout(file):
-            yield
-        if not in_place:
-            os.replace(written, target)
+        with open(path, "wb") if in_place else replacing(path) as file:
+            text = io.TextIOWrapper(file, encoding="utf-8", errors="backslashreplace")
+            with redirect_stdout(text):
+                yield
+            text.detach()
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {str(error.strerror).lower()}") from error
-    finally:
-        if not in_place:
-            with suppress(OSError):
-                os.unlink(written)

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ascend_analyzers.gate.patterns import is_below
 from ascend_analyzers.gate.staging import Change
-from ascend_lsp.cli.terminal import Paint, harmless
+from ascend_lsp.cli.terminal import Paint, checkout_root, harmless
 
 _BYTES_PER_BINARY_LINE = 52
 _STYLES = {b"+": "hint", b"-": "error", b"@": "dim"}
@@ -68,16 +68,9 @@ def _top(paths: Sequence[str]) -> str:
     """git reads a patch's paths from the root of the repository, wherever in it it is run."""
     common = os.path.commonpath([os.path.dirname(path) for path in paths])
     here = os.getcwd()
-    if is_below(common, here) and not any(os.path.exists(os.path.join(f, ".git")) for f in _upwards(here)):
+    if is_below(common, here) and not checkout_root(here):
         return here
-    repositories = (folder for folder in _upwards(common) if os.path.exists(os.path.join(folder, ".git")))
-    return next(repositories, os.path.commonpath([common, here]))
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    if folder != os.path.dirname(folder):
-        yield from _upwards(os.path.dirname(folder))
+    return checkout_root(common) or os.path.commonpath([common, here])
 
 
 def _quoted(name: bytes) -> bytes:

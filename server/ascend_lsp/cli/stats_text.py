@@ -14,7 +14,7 @@ def text_lines(sheets: Sequence[Sheet], remarks: Sequence[str]) -> Iterator[str]
     blocks = [list(_sheet_lines(sheet, paint)) for sheet in sheets]
     # Last, where a terminal leaves it in view.
     if len(sheets) > 2 and not sheets[0].before:
-        header, *rows = aligned(_right_aligned(overview([sheet.graph for sheet in sheets], display_path), 2, 6))
+        header, *rows = aligned(overview([sheet.graph for sheet in sheets], display_path), right=range(2, 6))
         blocks.append([paint("bold", header), *rows])
     blocks += [list(map(harmless, remarks))] if remarks else []
     for index, block in enumerate(blocks):
@@ -28,7 +28,7 @@ def _sheet_lines(sheet: Sheet, paint: Paint) -> Iterator[str]:
     rows = [row for _, section in sheet.sections for row in section]
     if sheet.before:
         cells = [[f"  {row.label} ({row.unit})" if row.unit else f"  {row.label}", *row.values] for row in rows]
-        header, *lines = aligned(_right_aligned([["", *sheet.columns], *cells], 1, 3))
+        header, *lines = aligned([["", *sheet.columns], *cells], right=(1, 2))
         lines = [line if row.values[2] else paint("dim", line) for line, row in zip(lines, rows, strict=True)]
         yield from ("", f"  {paint('bold', header)}")
     else:
@@ -39,8 +39,3 @@ def _sheet_lines(sheet: Sheet, paint: Paint) -> Iterator[str]:
     for title, section in sheet.sections:
         yield f"  {paint('bold', title)}"
         yield from (f"  {next(remaining)}" for _ in section)
-
-
-def _right_aligned(rows: Sequence[Sequence[str]], first: int, end: int) -> list[list[str]]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [[cell.rjust(widths[i]) if first <= i < end else cell for i, cell in enumerate(row)] for row in rows]

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import TextIO
 
@@ -67,10 +67,24 @@ def display_path(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def checkout_root(folder: str) -> str | None:
+    """The top of the git checkout that holds a folder, where git and CI services start their paths."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
+    """`right` has the columns to align to the right."""
+
+    def padded(column: int, cell: str) -> str:
+        blanks = " " * (widths[column] - width(cell))
+        return blanks + cell if column in right else cell + blanks
+
     cells = [[harmless(cell) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(c + " " * (w - width(c)) for c, w in zip(row, widths, strict=True)).rstrip() for row in cells]
+    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in cells]
 
 
 def print_json(document: object) -> None:

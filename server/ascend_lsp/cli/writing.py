@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import errno
 import os
-import secrets
 import shutil
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO
 
-from ascend_analyzers.gate.staging import Change
 from ascend_lsp.cli.terminal import CannotRun, display_path
+
+if TYPE_CHECKING:
+    from ascend_analyzers.gate.staging import Change
 
 
 def write_all(changes: Sequence[Change], moves: Mapping[str, str] = {}) -> None:
@@ -23,7 +26,10 @@ def write_all(changes: Sequence[Change], moves: Mapping[str, str] = {}) -> None:
                     raise CannotRun(
                         f"{display_path(path)} was changed by something else meanwhile; nothing was written"
                     )
-                drafts.append(_draft(path, new, cleanup))
+                os.makedirs(os.path.dirname(os.path.realpath(path)), exist_ok=True)
+                with _drafting(path, cleanup) as file:
+                    file.write(new)
+                drafts.append(file.name)
             for (path, old, _), draft in zip(changes, drafts, strict=True):
                 os.replace(draft, os.path.realpath(path))
                 rollback.callback(_restore, path, old)
@@ -43,14 +49,26 @@ def content_of(path: str) -> bytes | None:
     return None
 
 
-def _draft(path: str, content: bytes, cleanup: ExitStack) -> str:
+@contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """One file, which takes the place of the old one only if it was written to the end. Raises `OSError`."""
+    with ExitStack() as cleanup:
+        with _drafting(path, cleanup) as file:
+            yield file
+        os.replace(file.name, os.path.realpath(path))
+
+
+@contextmanager
+def _drafting(path: str, cleanup: ExitStack) -> Iterator[BinaryIO]:
     """Beside the file that a link leads to, so that the link stays one."""
     target = os.path.realpath(path)
-    os.makedirs(os.path.dirname(target), exist_ok=True)
-    draft = os.path.join(os.path.dirname(target), f".ascend-lsp-{secrets.token_hex(6)}.tmp")
+    # A rename would replace it all the same.
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    draft = os.path.join(os.path.dirname(target), f".ascend-lsp-{os.urandom(6).hex()}.tmp")
     cleanup.callback(_remove, draft)
     with open(draft, "xb") as file:
-        file.write(content)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     if os.path.exists(target):
@@ -59,15 +77,14 @@ def _draft(path: str, content: bytes, cleanup: ExitStack) -> str:
             with suppress(OSError):
                 os.chown(draft, (info := os.stat(target)).st_uid, info.st_gid)
         shutil.copymode(target, draft)
-    return draft
 
 
 def _restore(path: str, content: bytes | None) -> None:
     if content is None:
         _remove(path)
         return
-    with ExitStack() as cleanup:
-        os.replace(_draft(path, content, cleanup), os.path.realpath(path))
+    with replacing(path) as file:
+        file.write(content)
 
 
 def _remove(path: str) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.source import Source, Span
-from ascend_lsp.cli.terminal import harmless
+from ascend_lsp.cli.terminal import checkout_root, harmless
 
 Sources = Callable[[str], Source]
 
@@ -31,8 +31,7 @@ class Places:
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        here = Path.cwd()
-        self.root = next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)
+        self.root = Path(checkout_root(os.getcwd()) or os.getcwd())
 
     def path(self, path: str) -> str:
         # The working directory has its links resolved, and `$PWD/ops` may not.
