@@ -162,7 +162,7 @@ def test_a_file_that_git_assumes_unchanged(repo, since):
 def test_a_change_in_a_submodule_is_checked_and_said_not_to_be_compared(repo, cli):
     inner = Repo(repo.root / "vendor", f"//- {PATH}\n{BODY}")
     repo.commit()
-    assert cli("diff", "HEAD").err.startswith("Compared 0")
+    assert cli("diff", "HEAD").err.startswith("No definition or prototype changed")
     spoil(inner.root)
     assert cli("check", "--changed-since", "HEAD").code == 1
     assert "the submodule vendor changed" in cli("diff", "HEAD").err

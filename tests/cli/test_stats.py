@@ -215,3 +215,64 @@ def test_a_pypto_dump_loads_no_other_analyzer(runs, tmp_path):
     done = subprocess.run([sys.executable, "-c", probe], cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {name.split(".")[1] for name in done.stdout.split() if name.startswith("ascend_analyzers.")}
     assert loaded == {"core", "graphs", "pypto", "stats"}
+
+
+@pytest.fixture
+def two_runs(tmp_path):
+    for name in ("old", "new"):
+        shutil.copytree(EXAMPLES / "gate", tmp_path / name)
+    return tmp_path / "new"
+
+
+SWIMLANE = "CostModelSimulationOutput/merged_swimlane.json"
+GROWTH = ("--compare", "old", "new", "--max-growth", "criticalPathCost=5%")
+
+
+def test_a_whole_run_meets_a_threshold_without_a_warning(cli, two_runs):
+    assert cli("stats", *GROWTH).err == cli("stats", "new", "--max", "maxSubgraphDepth=2").err == "1 threshold met.\n"
+
+
+def test_a_cycle_in_the_only_graph_of_its_kind_is_no_silent_pass(cli, two_runs):
+    tasks = two_runs / "dyn_topo.txt"
+    tasks.write_text(tasks.read_text().rstrip() + ",0\n")
+    assert cli("stats", "new", "--max", "maxSubgraphDepth=5").err == snapshot("""\
+warning: new/dyn_topo.txt, tasks: --max maxSubgraphDepth=5 is not checked, since the figure is undefined there
+1 threshold met, but not every graph was checked.
+""")
+
+
+@pytest.mark.parametrize(("lost", "unchecked"), [(SWIMLANE, "new/dyn_topo.txt"), ("dyn_topo.txt", "old/dyn_topo.txt")])
+def test_a_figure_that_cannot_be_compared_is_no_silent_pass(cli, two_runs, lost, unchecked):
+    (two_runs / lost).unlink()
+    assert f"warning: {unchecked}, tasks: --max-growth criticalPathCost=5% is not checked" in cli("stats", *GROWTH).err
+
+
+@pytest.mark.parametrize("name", ["program.json", "topo.json", SWIMLANE])
+@pytest.mark.parametrize("size", [0, 3])
+def test_a_dump_cut_too_short_to_be_recognised_is_named(cli, two_runs, name, size):
+    os.truncate(two_runs / name, size)
+    run = cli("stats", "new")
+    assert (run.code, f"new/{name}: the file is empty or truncated" in run.err) == (2, True)
+    assert "task graph in new/dyn_topo.txt" in run.out
+
+
+def test_another_program_s_json_is_no_damaged_dump(cli, two_runs):
+    (two_runs / "program.json").write_text('{"name": "mine"}')
+    assert cli("stats", "new").code == 0
+
+
+@pytest.mark.parametrize(("name", "cause"), [("graph.svg", "no SVG format"), ("", "a path is empty")])
+def test_an_output_that_cannot_be_what_its_name_says(cli, runs, tmp_path, name, cause):
+    run = cli("stats", "run", "-o", name)
+    assert (run.code, cause in run.err, (tmp_path / name).is_file()) == (2, True, False)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_the_output_keeps_its_mode_and_a_read_only_one_its_text(cli, runs, tmp_path, monkeypatch):
+    report = tmp_path / "report.md"
+    report.touch(0o600)
+    assert (cli("stats", "run", "-o", "report.md").code, report.stat().st_mode & 0o777) == (0, 0o600)
+    written = report.read_text()
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert cli("stats", "new", "-o", "report.md") == (2, "", "error: cannot write report.md: it is read-only\n")
+    assert report.read_text() == written

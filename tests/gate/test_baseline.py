@@ -164,3 +164,9 @@ def test_workers_change_nothing(cli, tree, tmp_path, monkeypatch):
         runs.append((cli("check", "-j", jobs), patch, (tmp_path / f"{jobs}.json").read_bytes()))
     assert runs[0] == runs[1]
     assert "there is no `unknown-dtype` to ignore here" in runs[0][0].out
+
+
+def test_a_misspelt_folder_does_not_become_a_baseline(cli, tree, tmp_path):
+    tree(operators("math"))
+    run = cli("check", "--write-baseline", "mth")
+    assert (run.code, "no such folder" in run.err, (tmp_path / "mth").exists()) == (2, True, False)

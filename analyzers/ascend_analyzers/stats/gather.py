@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from msgspec import Struct, field
@@ -13,6 +15,8 @@ from ascend_analyzers.core.names import joined
 from ascend_analyzers.core.progress import checkpoint
 from ascend_analyzers.core.project import Project, walk
 from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.pypto import run
+from ascend_analyzers.pypto.detect import format_of as pypto_format_of
 from ascend_analyzers.pypto.measure import DumpError, graphs_in_file, graphs_in_folder
 
 _MOST_NAMES = 8
@@ -59,9 +63,27 @@ def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
     from ascend_analyzers.ascir.detect import may_be_dump
 
     found.graphs += graphs_in_folder(project, folder, found.complain)
+    _look_for_stumps(project, found)
     for path in filter(may_be_dump, walk(project.files, folder)):
         checkpoint("looking for AscIR dumps")
         _gather_ascir(project, path, found)
+
+
+def _look_for_stumps(project: Project, found: Gathered) -> None:
+    """A file cut off before it can be recognised. Among a run's other dumps, its name says what it was."""
+    for home in dict.fromkeys(run.run_folder(graph.path) for graph in found.graphs):
+        for parts in ((run.PROGRAM,), ("topo.json",), (run.SWIMLANE,), (run.SIMULATOR_FOLDER, run.SWIMLANE)):
+            with suppress(Unreadable, LimitExceeded):
+                path = run.existing(project, home, *parts)
+                if path and not pypto_format_of(project, path) and not _is_json(project.read(path).text()):
+                    found.problems.append((path, "the file is empty or truncated; copy it again, or rerun the kernel"))
+
+
+def _is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        json.loads(text)
+        return True
+    return False
 
 
 def _gather_ascir(project: Project, path: str, found: Gathered, offset: int | None = None) -> None:

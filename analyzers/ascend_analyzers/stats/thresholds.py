@@ -15,6 +15,7 @@ from ascend_analyzers.stats.figures import FIGURES, change_text, figure_of, numb
 
 Rule = Literal["max", "min", "max-growth", "max-drop"]
 RULES: tuple[Rule, ...] = ("max", "min", "max-growth", "max-drop")
+_KINDS_WITH_LIKE_KEYS = ({"execute", "tasks", "swimlane"}, {"tensor", "tile", "block", "ascir"})
 _SYNTAX = re.compile(r"\s*(?P<key>[\w.]+)\s*=\s*(?P<limit>[0-9]+(?:\.[0-9]+)?(?:[eE][0-9]{1,2})?)\s*(?P<percent>%?)\s*")
 
 
@@ -55,7 +56,7 @@ class Verdict(Struct):
     breaches: list[Breach] = field(default_factory=list)
     # Why a threshold could not be decided, so that the run must not pass.
     undecided: list[str] = field(default_factory=list)
-    # Graphs that a threshold was not applied to, although others of their kind have its figure.
+    # Graphs that a threshold was not applied to, although one would expect it to be.
     skipped: list[tuple[Threshold, MeasuredGraph]] = field(default_factory=list)
 
 
@@ -89,10 +90,23 @@ def judge(thresholds: Sequence[Threshold], graphs: Sequence[MeasuredGraph], comp
                 measured.add(graph.kind)
             else:
                 unmeasured.append(graph)
-        verdict.skipped += [(threshold, graph) for graph in unmeasured if graph.kind in measured]
-        if not measured:
+        if measured:
+            unmeasured += comparison.removed if comparison and threshold.on_change else []
+            verdict.skipped += [
+                (threshold, graph)
+                for graph in unmeasured
+                if graph.kind in measured
+                or key in changes.get(id(graph), numbers_of(graph.report))
+                or _is_lost_to_damage(graph, measured)
+            ]
+        else:
             verdict.undecided.append(f"{threshold} cannot be checked: {_why_unmeasured(key, present)}")
     return verdict
+
+
+def _is_lost_to_damage(graph: MeasuredGraph, measured: set[str]) -> bool:
+    """A note, such as on a cycle, may be why a graph lacks a figure that a graph with the same keys has."""
+    return bool(graph.notes) and any(graph.kind in kinds and measured & kinds for kinds in _KINDS_WITH_LIKE_KEYS)
 
 
 def _similar(key: str, keys: Sequence[str]) -> list[str]:

@@ -17,7 +17,7 @@ from ascend_lsp.cli.formats import FORMATS, MACHINE_FORMATS, STATISTICS_FORMATS
 from ascend_lsp.cli.inputs import nothing_recognised, report_skipped
 from ascend_lsp.cli.options import overrides_from
 from ascend_lsp.cli.survey import Scope, Survey
-from ascend_lsp.cli.terminal import CannotRun, ExitCode
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, harmless
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -64,6 +64,9 @@ def _reconcile(arguments: argparse.Namespace) -> None:
         # As in `check --write-baseline src`.
         arguments.paths.insert(0, file)
     elif file:
+        if "." not in os.path.basename(file) and not os.path.exists(file):
+            # A misspelt folder would otherwise become a baseline of everything, which no later run finds.
+            raise CannotRun(f"--write-baseline {file}: no such folder to check; a new baseline's name needs a suffix")
         if arguments.baseline and os.path.abspath(arguments.baseline) != os.path.abspath(file):
             raise CannotRun(f"--baseline names {arguments.baseline}, but --write-baseline names {file}")
         arguments.baseline = file
@@ -90,7 +93,11 @@ def _report(survey: Survey, arguments: argparse.Namespace) -> bool:
 
         report_stale(survey, comparison)
     if arguments.format not in MACHINE_FORMATS:
-        print(_summary(survey, listed, comparison), file=sys.stderr)
+        if arguments.changed_since is not None and not survey.outcome.subjects and not listed:
+            since = f"the merge base of `{harmless(arguments.changed_since)}` and `HEAD`"
+            print(f"Nothing to check: no change since {since} touches these paths.", file=sys.stderr)
+        else:
+            print(_summary(survey, listed, comparison), file=sys.stderr)
     return any(finding.severity >= scope.settings.fail_on for finding in comparison.new)
 
 

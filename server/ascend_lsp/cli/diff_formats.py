@@ -97,6 +97,8 @@ def _summary(report: DiffReport) -> str:
     found = [counted(counts[label], *words) for label, (_, *words) in _LABELS.items() if counts[label]]
     compared = counted(report.compared, "definition or prototype", "definitions and prototypes")
     since = report.old_commit[:9] + (f" and {report.new_commit[:9]}" if report.new_commit else " and the work tree")
+    if not report.compared:
+        return f"No definition or prototype changed between {since}."
     return f"Compared {compared} between {since}: {', '.join(found) or 'no change in meaning'}."
 
 

@@ -20,6 +20,8 @@ from ascend_lsp.cli.output import printing_to
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path, harmless, print_json
 
 _SUFFIXES = {".md": "markdown", ".json": "json", ".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html"}
+# A table of text under such a name would only look like a broken file.
+_NOT_WRITTEN = (".svg", ".png", ".jpg", ".pdf", ".csv", ".xlsx")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    format_ = arguments.format or _SUFFIXES.get(os.path.splitext(arguments.output or "")[1].lower(), "text")
+    format_ = arguments.format or _format_for(arguments.output or "")
     thresholds = [Threshold.parse(rule, text) for rule in RULES for text in getattr(arguments, rule.replace("-", "_"))]
     _check_flags(arguments, format_, thresholds)
     workspace = Workspace(overrides_from(arguments))
@@ -59,8 +61,16 @@ def _run(arguments: argparse.Namespace) -> int:
     if problems or verdict.undecided:
         return ExitCode.COULD_NOT_RUN
     if thresholds and not verdict.breaches:
-        print(f"{counted(len(thresholds), 'threshold')} met.", file=sys.stderr)
+        but = ", but not every graph was checked" if verdict.skipped else ""
+        print(f"{counted(len(thresholds), 'threshold')} met{but}.", file=sys.stderr)
     return ExitCode.FINDINGS if verdict.breaches else ExitCode.PASSED
+
+
+def _format_for(output: str) -> str:
+    suffix = os.path.splitext(output)[1].lower()
+    if suffix in _NOT_WRITTEN:
+        raise CannotRun(f"there is no {suffix[1:].upper()} format; write .html, .md, .json, or .dot for Graphviz")
+    return _SUFFIXES.get(suffix, "text")
 
 
 def _check_flags(arguments: argparse.Namespace, format_: str, thresholds: Sequence[Threshold]) -> None:
@@ -70,7 +80,7 @@ def _check_flags(arguments: argparse.Namespace, format_: str, thresholds: Sequen
         raise CannotRun("DOT cannot show a comparison; use another --format")
     if not arguments.compare and (lone := next((each for each in thresholds if each.on_change), None)):
         raise CannotRun(f"{lone} needs --compare")
-    if "" in arguments.paths:
+    if "" in (*arguments.paths, arguments.output):
         raise CannotRun("a path is empty")
 
 
@@ -147,6 +157,7 @@ def _exported_breach(breach: Breach) -> dict[str, object]:
 
 def _report(verdict: Verdict) -> None:
     for threshold, graph in verdict.skipped:
-        complain("warning", f"{_named(graph)}: {threshold} is not checked, since the figure is undefined there")
+        cause = "is not on both sides, in one unit" if threshold.on_change else "is undefined there"
+        complain("warning", f"{_named(graph)}: {threshold} is not checked, since the figure {cause}")
     for message in (*map(_breach_text, verdict.breaches), *verdict.undecided):
         complain("error", message)
