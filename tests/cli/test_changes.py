@@ -55,7 +55,9 @@ def repo(tmp_path):
 def selected(root, ref="v1", path="", overrides=None):
     analysis = Analysis(overrides)
     inputs = collect_inputs(analysis, [str(root / path)], Checked())
-    return {Path(item.path).relative_to(root) for item in touched(analysis, inputs, ref)} - {Path(OPTIONS)}
+    paths = (Path(item.path).relative_to(root) for item in touched(analysis, inputs, ref))
+    # Any JSON file is opened, in case it is a dump.
+    return {path for path in paths if path.suffix != ".json"}
 
 
 def operators(repo, *arguments, **keywords):

@@ -101,7 +101,8 @@ class Reach:
     def _is_affected(self, folder: str) -> bool:
         if self._governed and not self._governed.isdisjoint(_ancestors(folder)):
             return True
-        if folder in self._beside or self._operator_at(folder) in self._above:
+        # Outside an operator, a dump is joined with the files in the folders of its run.
+        if folder in self._beside or (self._operator_at(folder) or folder) in self._above:
             return True
         owner = (folder + os.sep).rpartition(_TESTS)[0]
         return len(owner) >= len(self._root) and (os.path.join(owner, "tests") in self._above or owner in self._beside)
