@@ -1,0 +1,154 @@
+// Runs the server's commands for the palette, menus, lenses and code actions: asks for choices, and shows results.
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Arguments, Client, Reply } from "./client";
+import type { Server } from "./server";
+import type { Viewer } from "./viewer";
+
+/** Each is `ascend-lsp.<verb>` in menus, and `ascend.<verb>` in the server. */
+const TITLES: Record<string, string> = {
+  generate: "Generate tests",
+  coverage: "Test coverage",
+  duplicateRow: "Duplicate a row",
+  removeRow: "Remove a row",
+  addSoc: "Add a SoC",
+  showDtypes: "Dtypes",
+  showTiling: "Tiling",
+  showShards: "Build shards",
+  showLoopNest: "Loop nest",
+  showStats: "Statistics",
+};
+const STATS = "ascend.showStats";
+// A quick command should not flash a notification.
+const PROGRESS_DELAY_MS = 700;
+const REQUEST_CANCELLED = -32800;
+
+export class Commands {
+  constructor(
+    private readonly server: Server,
+    private readonly viewer: Viewer,
+  ) {}
+
+  register(): vscode.Disposable {
+    const handlers: Record<string, (clicked?: unknown, selected?: unknown) => unknown> = {
+      ...Object.fromEntries(
+        Object.keys(TITLES).map((verb) => [verb, (clicked) => this.runOn(`ascend.${verb}`, clicked)]),
+      ),
+      showStatsOfFile: () => this.showStatsOfFile(),
+      compareStats: (clicked, selected) => this.compareStats(clicked, selected),
+      restart: () => this.server.restart(),
+      showLog: () => this.server.log.show(true),
+    };
+    return vscode.Disposable.from(
+      ...Object.entries(handlers).map(([verb, run]) => vscode.commands.registerCommand(`ascend-lsp.${verb}`, run)),
+    );
+  }
+
+  async run(command: string, given: Arguments): Promise<void> {
+    const client = await this.server.connection();
+    if (!client) return;
+    if (!client.offers(command)) return void vscode.window.showErrorMessage(this.server.tooOld("this command"));
+    const name = path.posix.basename(vscode.Uri.parse(given.uri).path);
+    const title = `${TITLES[command.replace(/^ascend\./, "")] ?? "Ascend"}: ${name}`;
+    try {
+      const reply = await converse(client, command, command === STATS ? { ...given, html: true } : given, title);
+      if (typeof reply?.data?.html === "string") this.viewer.showPage(command, title, reply.data.html);
+      else if (reply?.markdown) await this.viewer.showMarkdown(command, title, reply.markdown);
+      if (Array.isArray(reply?.data?.created)) await saveNewFiles(reply.data.created);
+    } catch (error) {
+      const { code, message } = error as Error & { code?: number };
+      if (code !== REQUEST_CANCELLED) void vscode.window.showErrorMessage(`ascend-lsp: ${message}`);
+    }
+  }
+
+  private async runOn(command: string, clicked: unknown): Promise<void> {
+    const given = this.subject(clicked);
+    if (given) await this.run(command, given);
+    else if (command === STATS) await this.showStatsOfFile();
+    else void vscode.window.showInformationMessage("ascend-lsp: open a file first.");
+  }
+
+  private async showStatsOfFile(): Promise<void> {
+    const uri = await pickDump("Show Graph Statistics");
+    if (uri) await this.run(STATS, { uri });
+  }
+
+  private async compareStats(clicked: unknown, selected: unknown): Promise<void> {
+    const pair = Array.isArray(selected) && selected.length === 2 ? selected.map(String) : [];
+    const uri = pair[1] ?? this.subject(clicked)?.uri ?? (await pickDump("Choose the Newer Dump"));
+    const compare = uri && (pair[0] ?? (await pickDump("Choose the Dump to Compare With", uri)));
+    if (uri && compare) await this.run(STATS, { uri, compare });
+  }
+
+  /** The file that was clicked, or else the one in front, which has a tab but no editor if it is very large. */
+  private subject(clicked: unknown): Arguments | undefined {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    const inFront = tab instanceof vscode.TabInputText ? tab.uri : vscode.window.activeTextEditor?.document.uri;
+    const uri = clicked instanceof vscode.Uri ? clicked : (inFront ?? this.viewer.sourceEditor?.document.uri);
+    if (!uri) return undefined;
+    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    const cursor = editors.find((editor) => editor?.document.uri.toString() === uri.toString())?.selection.active;
+    return { uri: uri.toString(), ...(cursor && { position: { line: cursor.line, character: cursor.character } }) };
+  }
+}
+
+/** Runs a command until it needs no more choices. Gives nothing if the user backs out. */
+async function converse(client: Client, command: string, first: Arguments, title: string): Promise<Reply | undefined> {
+  const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === first.uri);
+  for (let given = first; ; ) {
+    const version = document?.version;
+    const reply = await withProgress(client, command, given, title);
+    if (!reply?.choices) return reply;
+    const { argument, prompt, options } = reply.choices;
+    if (!options.length) throw new Error(`${prompt}: there is nothing to choose from`);
+    const answer = await vscode.window.showQuickPick(options, { title, placeHolder: prompt });
+    if (answer === undefined) return undefined;
+    if (document?.version !== version) throw new Error("the file changed while the question was open; run it again");
+    given = { ...given, [argument]: answer };
+  }
+}
+
+async function withProgress(
+  client: Client,
+  command: string,
+  given: Arguments,
+  title: string,
+): Promise<Reply | undefined> {
+  const cancellation = new vscode.CancellationTokenSource();
+  let stage: string | undefined;
+  let shown: vscode.Progress<{ message?: string }> | undefined;
+  const onStage = (message: string) => {
+    stage = message;
+    shown?.report({ message });
+  };
+  const reply = client.askWithProgress(command, given, onStage, cancellation.token);
+  const timer = setTimeout(() => {
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, async (progress, token) => {
+      shown = progress;
+      progress.report({ message: stage });
+      token.onCancellationRequested(() => cancellation.cancel());
+      await Promise.allSettled([reply]);
+    });
+  }, PROGRESS_DELAY_MS);
+  try {
+    return await reply;
+  } finally {
+    clearTimeout(timer);
+    cancellation.dispose();
+  }
+}
+
+async function pickDump(title: string, near?: string): Promise<string | undefined> {
+  // On Linux and Windows one dialog cannot offer both files and folders; a folder has the Explorer's menu.
+  const defaultUri = near ? vscode.Uri.joinPath(vscode.Uri.parse(near), "..") : undefined;
+  return (await vscode.window.showOpenDialog({ title, defaultUri, openLabel: "Choose" }))?.[0]?.toString();
+}
+
+/** An edit leaves a new file empty on disk, with its text in an unsaved editor. */
+async function saveNewFiles(paths: string[]): Promise<void> {
+  for (const file of paths) {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
+    if (document.isDirty && !(await document.save())) throw new Error(`${file} could not be saved`);
+  }
+}

@@ -1,0 +1,37 @@
+// A quick guess at what a file is. It decides whether to start the server and which menu to show; the server decides the rest.
+import type { TextDocument } from "vscode";
+
+export type FileKind = "definition" | "operator" | "ascir" | "pypto";
+
+// Licence banners and includes come first; a dump may run to many megabytes.
+const HEAD_LENGTH = 256 * 1024;
+const CPP = /\.(cpp|cc|cxx|h|hpp|hh|hxx|inc|inl)$/;
+const DEFINITION = /register\/op_def_registry\.h|\bpublic\s+(ops::)?OpDef\b/;
+const CANN_HEADER =
+  /#\s*include\s*["<](graph\/operator_reg|register\/(op_impl_registry|tilingdata_base)|kernel_operator)\.h/;
+const OPERATOR_PATH = /\/op_(host|kernel|graph)\/|\/(ascend-lsp\.toml|ascendc_config\.json|gen_ops_soc\.py)$/;
+const ASCIR_TEXT = /^\s*(={20,}\s+Graph:|Graph:.*\s+Sizes:|asc_graph_attr\s*:?\s*\{)/;
+const ASCIR_PYTHON = /\bascir\.(Hint|Fused)Graph\b/;
+const PYPTO_JSON = /"entryhash"\s*:|"taskId"\s*:/;
+const PYPTO_NEIGHBOUR = /"(functions|successors|seqNo)"\s*:/;
+const PYPTO_TASKS = /^seqNo,taskId,/;
+
+export function kindOf(document: TextDocument): FileKind | undefined {
+  const { languageId, uri } = document;
+  if (uri.scheme !== "file" && uri.scheme !== "untitled") return undefined;
+  if (languageId === "ascir") return "ascir";
+  if (languageId === "tifwkgr") return "pypto";
+  const head = headOf(document);
+  if (languageId === "cpp" || CPP.test(uri.path)) {
+    if (DEFINITION.test(head) || /\/op_host\/.*_def\.cpp$/.test(uri.path)) return "definition";
+    if (CANN_HEADER.test(head)) return "operator";
+  }
+  if (ASCIR_TEXT.test(head) || (uri.path.endsWith(".py") && ASCIR_PYTHON.test(head))) return "ascir";
+  if (PYPTO_TASKS.test(head)) return "pypto";
+  if (uri.path.endsWith(".json") && PYPTO_JSON.test(head) && PYPTO_NEIGHBOUR.test(head)) return "pypto";
+  return OPERATOR_PATH.test(uri.path) ? "operator" : undefined;
+}
+
+function headOf(document: TextDocument): string {
+  return document.getText().slice(0, HEAD_LENGTH);
+}
