@@ -1,0 +1,170 @@
+"""One window of the editor, used through its keyboard and mouse."""
+
+import json
+import re
+import time
+from contextlib import contextmanager
+from urllib.parse import quote, urlencode
+
+from playwright.sync_api import TimeoutError as NotYet
+from playwright.sync_api import expect
+
+from tests.editors.vscode.code_server import PATIENCE_SECONDS
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+_ATTEMPT_MS = 4000
+# The box and the colour of the first place where the editor shows some text.
+_FIND_TEXT = """([selector, wanted]) => {
+  const lines = [...document.querySelectorAll(selector)].sort((a, b) => a.offsetTop - b.offsetTop);
+  for (const line of lines) {
+    const start = line.textContent.replaceAll("\\u00a0", " ").indexOf(wanted);
+    if (start < 0) continue;
+    const range = document.createRange(), walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+    for (let seen = 0, node; (node = walker.nextNode()); seen += node.length) {
+      if (seen <= start) range.setStart(node, Math.min(start - seen, node.length));
+      if (seen < start + wanted.length) range.setEnd(node, Math.min(start + wanted.length - seen, node.length));
+    }
+    const { x, y, width, height } = range.getBoundingClientRect();
+    return { x, y, width, height, colour: getComputedStyle(range.startContainer.parentElement).color };
+  }
+}"""
+_EDITOR = ".editor-group-container.active .editor-instance .monaco-editor"
+
+
+@contextmanager
+def opened(browser, server, *, file=None, size=(1600, 1000), scheme="dark", **place):
+    """`place` is a `folder`, a `workspace` file, or nothing for a window with one file."""
+    query = {key: str(path) for key, path in place.items()} or {"ew": "true"}
+    if file:
+        query["payload"] = json.dumps([["openFile", f"vscode-remote://{server.address}{quote(str(file))}"]])
+    with browser.new_context(viewport={"width": size[0], "height": size[1]}, color_scheme=scheme) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page = context.new_page()
+        page.goto(f"http://{server.address}/?{urlencode(query, quote_via=quote)}")
+        window = Window(page, place.get("folder"))
+        expect(page.locator(_EDITOR if file else ".explorer-folders-view .monaco-list-row").first).to_be_visible()
+        yield window
+
+
+class Window:
+    def __init__(self, page, root):
+        self.page, self.root = page, root
+        self.editor = page.locator(_EDITOR).first
+        self.errors = self.editor.locator(".squiggly-error")
+        self.warnings = self.editor.locator(".squiggly-warning")
+        self.status = page.locator('[id="ascend-lsp.ascend-lsp.status"]')
+        self.picker = page.locator(".quick-input-widget")
+        self.result = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        self.active_tab = page.locator(".editor-group-container.active .tab.active")
+
+    def until(self, action, locator):
+        """Does something again until it has its effect: a provider or a command may not be registered yet."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        wait = _ATTEMPT_MS
+        while True:
+            action()
+            try:
+                return locator.first.wait_for(timeout=wait)
+            except NotYet:
+                if time.monotonic() > deadline:
+                    raise
+                wait *= 1.5
+
+    def eventually(self, holds):
+        """For what is on disk, which Playwright cannot wait for."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not holds():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(50)
+
+    def _option(self, label):
+        name = self.page.locator(".label-name").filter(has_text=re.compile(f"^{re.escape(label)}"))
+        return self.picker.locator(".monaco-list-row").filter(has=name).locator("visible=true").first
+
+    def _type_in_palette(self, text):
+        self.page.keyboard.press("Escape")
+        self.until(lambda: self.page.keyboard.press("F1"), self.picker)
+        self.picker.locator("input[type=text]").fill(text)
+
+    def command(self, title):
+        self.until(lambda: self._type_in_palette(f">{title}"), self._option(title))
+        self._option(title).click()
+
+    def pick(self, label, prompt):
+        self.picker.get_by_placeholder(prompt).fill(label)
+        self._option(label).click()
+
+    def open(self, name):
+        path = self.root / name if self.root else name
+        self.until(lambda: self._type_in_palette(str(path)), self._option(path.name))
+        self._option(path.name).click()
+        expect(self.editor).to_have_attribute("data-uri", re.compile(f"{re.escape(quote(str(path)))}$"))
+
+    def find(self, text):
+        return self.page.wait_for_function(_FIND_TEXT, arg=[f"{_EDITOR} .view-line", text]).json_value()
+
+    def _middle_of(self, text):
+        box = self.find(text)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click(self, text, **options):
+        self.page.mouse.click(*self._middle_of(text), **options)
+
+    def hover(self, text, expected):
+        def point():
+            self.page.mouse.move(0, 0)
+            self.page.mouse.move(*self._middle_of(text), steps=3)
+
+        hover = self.page.locator(".monaco-hover").filter(has_text=expected).locator("visible=true")
+        self.until(point, hover)
+        return hover
+
+    def code_action(self, text, title):
+        def ask():
+            self.page.keyboard.press("Escape")
+            self.click(text)
+            self.page.keyboard.press("Control+.")
+
+        action = self.page.locator(".action-widget .monaco-list-row").filter(has_text=title).first
+        self.until(ask, action)
+        # The list ignores clicks until the mouse has moved over it.
+        action.hover(force=True)
+        action.click()
+
+    def menu(self, *titles):
+        for title in titles:
+            item = self.page.get_by_role("menuitem", name=title)
+            item.hover()
+            expect(item).to_be_focused()
+            self.page.keyboard.press("Enter")
+
+    def in_explorer(self, name):
+        return self.page.locator(".explorer-folders-view").get_by_role("treeitem", name=name, exact=True)
+
+    def notification(self, text):
+        """The centre keeps what toasts show only for a few seconds."""
+        found = self.page.locator(".notifications-center .notification-list-item").filter(has_text=text)
+        self.until(self._show_notifications, found)
+        return found.first
+
+    def _show_notifications(self):
+        if not self.page.locator(".notifications-center.visible").count():
+            self.page.locator('[id="status.notifications"]').click()
+
+    def expect_cursor_on_line(self, line):
+        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+
+    def expect_language(self, name):
+        expect(self.page.locator('[id="status.editor.mode"]')).to_have_text(name)
+
+    def save_all(self):
+        self.command("File: Save All Files")
+        expect(self.page.locator(".tab.dirty")).to_have_count(0)
+
+    def tidy(self):
+        if self.page.locator(".tab.dirty").count():
+            self.save_all()
+        self.command("View: Close All Editors")
+        expect(self.page.locator(".tab")).to_have_count(0)
+        if self.page.locator('[id="status.notifications"] .codicon-bell-dot, .notification-list-item').count():
+            self.command("Notifications: Clear All Notifications")
