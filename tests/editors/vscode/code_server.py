@@ -20,6 +20,7 @@ ASCEND_LSP = Path(sys.executable).with_name("ascend-lsp")
 PATIENCE_SECONDS = 180
 USER_SETTINGS = {
     "chat.disableAIFeatures": True,
+    "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
     "extensions.autoCheckUpdates": False,
@@ -32,6 +33,8 @@ USER_SETTINGS = {
     "security.workspace.trust.enabled": False,
     "security.workspace.trust.startupPrompt": "never",
     "window.autoDetectColorScheme": True,
+    "workbench.editorLargeFileConfirmation": 1,
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.editors.vscode import python_stand_in
 from tests.editors.vscode.code_server import CodeServer, build_vsix
 from tests.programs import chromium, program
 
@@ -19,7 +20,7 @@ def code_server():
     home = Path(tempfile.mkdtemp(prefix="vscode-"))
     try:
         server = CodeServer(home)
-        server.install(build_vsix(home / "ascend-lsp.vsix"))
+        server.install(build_vsix(home / "ascend-lsp.vsix"), python_stand_in.write_vsix(home / "python.vsix"))
         with server.running():
             yield server
     finally:
@@ -32,4 +33,5 @@ def new_window(code_server):
     from tests.editors.vscode.window import opened
 
     with chromium() as browser:
-        yield partial(opened, browser, code_server)
+        context = browser.new_context(viewport={"width": 1400, "height": 900}, color_scheme="dark")
+        yield partial(opened, context, code_server)

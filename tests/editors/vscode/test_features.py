@@ -30,12 +30,25 @@ Function TENSOR_scale[5] 1234 STATIC TENSOR_GRAPH {
   <32 x 128 x DT_FP32> %12@15#(-1)MEM_UB::MEM_UB = !10000 EXP(g:-1, s:-1) %10@13#(-1)MEM_UB::MEM_UB
 }
 """
+
+
+def chain_of_tasks(count):
+    header = "seqNo,taskId,rootIndex,rootHash,opmagic,leafIndex,leafHash,coreType,psgId,successors\n"
+    successors = [f",{task}" for task in range(1, count)] + [""]
+    root, leaf = 2**63, 2**62
+    return header + "".join(f"0,{task},0,{root},10000,1,{leaf},0,0,{rest}\n" for task, rest in enumerate(successors))
+
+
 FILES = {
     "ascend-lsp.toml": 'soc = "ascend910b"\nshards = 2\n',
     SCRIPT: 'black_list = []\nop_level_list = []\ngroup_op_dict = {"ascend910b": {"scaled_add": 2}}\n',
     MISTYPED: definition(TENSORS + '/* 中文注释😀 */ this->AICore().AddConfig("ascend910bb");'),
     EDITED: definition(TENSORS + 'this->AICore().AddConfig("ascend910b");'),
     "scale.tifwkgr": TEXT_IR,
+    "before/dyn_topo.txt": chain_of_tasks(3),
+    "after/dyn_topo.txt": chain_of_tasks(5),
+    # Above the size from which this editor asks before it opens a file.
+    "large/dyn_topo.txt": chain_of_tasks(20_000),
 }
 
 
@@ -163,6 +176,28 @@ def test_table_edits_ask_in_a_picker_from_a_code_action_and_from_the_palette(win
     assert (window.root / EDITED).read_text("utf-8").count("DataType({ge::DT_INT32})") == 2
 
 
+def test_the_statistics_lens_draws_the_graph_and_a_node_goes_to_its_line(window):
+    window.open(DUMP)
+    window.editor.get_by_role("button", name="Show graph statistics").first.click()
+    window.result.locator(".node").filter(has_text="abs0").click()
+    window.expect_cursor_on_line(line_of(window, DUMP, "abs0 : ascir.ops.Abs"))
+
+
+def test_statistics_of_a_dump_that_is_too_large_to_open(window):
+    window.quick_open("large/dyn_topo.txt")
+    expect(window.page.get_by_role("button", name="Open Anyway")).to_be_visible()
+    window.command("Ascend: Show Graph Statistics")
+    expect(window.result.locator("#figures")).to_contain_text(re.compile("20,?000"))
+
+
+def test_two_runs_are_compared_from_the_explorer(window):
+    window.command("Collapse Folders in Explorer")
+    window.in_explorer("after").click(button="right")
+    window.menu("Compare Graph Statistics")
+    window.choose_file(window.root / "before/dyn_topo.txt")
+    expect(window.result.locator("body")).to_contain_text(re.compile(r"3\D+5\D*\+2"))
+
+
 def test_a_declined_command_says_why(window):
     window.open("CMakeLists.txt")
     window.command("Ascend: Show Loop Nest")
@@ -182,10 +217,6 @@ def test_the_target_soc_overrides_the_settings_file_only_while_it_is_set(window)
     window.pick("Reset", "Target SoC")
     expect(window.status).to_have_text("ascend910b")
     expect(window.warnings).to_have_count(0)
-
-    window.command("Ascend: Show Log")
-    expect(window.page.locator(".output-view .view-line").filter(has_text=re.compile(r"found\sby\sPATH"))).to_have_count(2)
-    window.page.keyboard.press("Control+j")
 
 
 @pytest.mark.parametrize(

@@ -32,18 +32,18 @@ _EDITOR = ".editor-group-container.active .editor-instance .monaco-editor"
 
 
 @contextmanager
-def opened(browser, server, *, file=None, size=(1600, 1000), scheme="dark", **place):
+def opened(context, server, *, file=None, **place):
     """`place` is a `folder`, a `workspace` file, or nothing for a window with one file."""
     query = {key: str(path) for key, path in place.items()} or {"ew": "true"}
     if file:
         query["payload"] = json.dumps([["openFile", f"vscode-remote://{server.address}{quote(str(file))}"]])
-    with browser.new_context(viewport={"width": size[0], "height": size[1]}, color_scheme=scheme) as context:
-        context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page = context.new_page()
-        page.goto(f"http://{server.address}/?{urlencode(query, quote_via=quote)}")
-        window = Window(page, place.get("folder"))
+    with context.new_page() as page:
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.goto(f"http://{server.address}/?{urlencode(query, quote_via=quote)}", wait_until="commit")
         expect(page.locator(_EDITOR if file else ".explorer-folders-view .monaco-list-row").first).to_be_visible()
-        yield window
+        yield Window(page, place.get("folder"))
+        # Leaving the page ends its extension host; closing it would keep that waiting for a reconnection.
+        page.goto("about:blank")
 
 
 class Window:
@@ -55,7 +55,6 @@ class Window:
         self.status = page.locator('[id="ascend-lsp.ascend-lsp.status"]')
         self.picker = page.locator(".quick-input-widget")
         self.result = page.frame_locator("iframe.webview").frame_locator("#active-frame")
-        self.active_tab = page.locator(".editor-group-container.active .tab.active")
 
     def until(self, action, locator):
         """Does something again until it has its effect: a provider or a command may not be registered yet."""
@@ -94,10 +93,19 @@ class Window:
         self.picker.get_by_placeholder(prompt).fill(label)
         self._option(label).click()
 
-    def open(self, name):
+    def quick_open(self, name):
         path = self.root / name if self.root else name
         self.until(lambda: self._type_in_palette(str(path)), self._option(path.name))
         self._option(path.name).click()
+        return path
+
+    def choose_file(self, path):
+        expect(self._option("..")).to_be_visible()
+        self.picker.locator("input[type=text]").fill(f"{path.parent}/")
+        self._option(path.name).click()
+
+    def open(self, name):
+        path = self.quick_open(name)
         expect(self.editor).to_have_attribute("data-uri", re.compile(f"{re.escape(quote(str(path)))}$"))
 
     def find(self, text):
