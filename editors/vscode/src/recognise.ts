@@ -1,5 +1,5 @@
-// A quick guess at what a file is. It decides whether to start the server and which menu to show; the server decides the rest.
-import type { TextDocument } from "vscode";
+// A quick guess at what a file is, which decides only whether to start the server and which menu to show.
+import { Position, Range, type TextDocument } from "vscode";
 
 export type FileKind = "definition" | "operator" | "ascir" | "pypto";
 
@@ -12,8 +12,13 @@ const CANN_HEADER =
 const OPERATOR_PATH = /\/op_(host|kernel|graph)\/|\/(ascend-lsp\.toml|ascendc_config\.json|gen_ops_soc\.py)$/;
 const ASCIR_TEXT = /^\s*(={20,}\s+Graph:|Graph:.*\s+Sizes:|asc_graph_attr\s*:?\s*\{)/;
 const ASCIR_PYTHON = /\bascir\.(Hint|Fused)Graph\b/;
-const PYPTO_JSON = /"entryhash"\s*:|"taskId"\s*:/;
-const PYPTO_NEIGHBOUR = /"(functions|successors|seqNo)"\s*:/;
+// A graph, a topology or a swimlane: each is known by two keys.
+const PYPTO_JSON = [
+  ['"entryhash"', '"functions"'],
+  ['"taskId"', '"successors"'],
+  ['"traceEvents"', '"Machine View"'],
+  ['"traceEvents"', '"seqNo"'],
+];
 const PYPTO_TASKS = /^seqNo,taskId,/;
 
 export function kindOf(document: TextDocument): FileKind | undefined {
@@ -21,17 +26,13 @@ export function kindOf(document: TextDocument): FileKind | undefined {
   if (uri.scheme !== "file" && uri.scheme !== "untitled") return undefined;
   if (languageId === "ascir") return "ascir";
   if (languageId === "tifwkgr") return "pypto";
-  const head = headOf(document);
+  const head = document.getText(new Range(new Position(0, 0), document.positionAt(HEAD_LENGTH)));
   if (languageId === "cpp" || CPP.test(uri.path)) {
     if (DEFINITION.test(head) || /\/op_host\/.*_def\.cpp$/.test(uri.path)) return "definition";
     if (CANN_HEADER.test(head)) return "operator";
   }
   if (ASCIR_TEXT.test(head) || (uri.path.endsWith(".py") && ASCIR_PYTHON.test(head))) return "ascir";
   if (PYPTO_TASKS.test(head)) return "pypto";
-  if (uri.path.endsWith(".json") && PYPTO_JSON.test(head) && PYPTO_NEIGHBOUR.test(head)) return "pypto";
+  if (uri.path.endsWith(".json") && PYPTO_JSON.some((keys) => keys.every((key) => head.includes(key)))) return "pypto";
   return OPERATOR_PATH.test(uri.path) ? "operator" : undefined;
-}
-
-function headOf(document: TextDocument): string {
-  return document.getText().slice(0, HEAD_LENGTH);
 }

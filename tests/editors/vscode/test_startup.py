@@ -80,14 +80,14 @@ def test_a_single_file_and_a_server_that_is_missing_then_broken_then_installed(n
 
 def test_two_folders_keep_their_settings_and_the_python_environment_comes_before_path(new_window, on_path, tmp_path):
     # As msOpGen lays a project out, without `_def.cpp`.
-    custom = write(tmp_path / "one/op_host/foo_custom.cpp", MISTYPED)
+    custom = write(tmp_path / "one/op_host/foo_custom.cpp", f"#ifdef FROM_THE_EDITOR\n{MISTYPED}#endif\n")
     other = write(tmp_path / "two/foo/op_host/foo_def.cpp", MISTYPED)
     write(tmp_path / "two/ascend-lsp.toml", 'soc = "ascend950"\n')
     selected = Launcher(tmp_path / "two/selected-env/bin/ascend-lsp")
     folders = {"folders": [{"path": "one"}, {"path": "two"}]}
     # None of these may make the server reject the editor's settings.
     settings = {"ascend-lsp.trace.server": "verbose", "ascend-lsp.server.path": "", "ascend-lsp.shards.count": 4}
-    settings["ascend-lsp.severity"] = {"unknown-soc": "warning"}
+    settings["ascend-lsp.defines"] = ["FROM_THE_EDITOR"]
     workspace = write(tmp_path / "both.code-workspace", json.dumps(folders | {"settings": settings}))
     with new_window(workspace=workspace) as window:
         expect(window.status).to_have_text("Any SoC")
@@ -96,7 +96,6 @@ def test_two_folders_keep_their_settings_and_the_python_environment_comes_before
         window.open(custom)
         expect(window.status).to_have_text("Any SoC")
         window.hover("ascend910bb", "unknown-soc")
-        expect(window.errors).to_have_count(0)
 
         window.command("Ascend: Restart Server")
         window.eventually(lambda: selected.runs.count("server") == 2)
