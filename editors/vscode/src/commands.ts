@@ -32,7 +32,7 @@ export class Commands {
   register(): vscode.Disposable {
     const handlers: Record<string, (clicked?: unknown, selected?: unknown) => unknown> = {
       ...Object.fromEntries(
-        Object.keys(TITLES).map((verb) => [verb, (clicked) => this.runOn(`ascend.${verb}`, clicked)]),
+        Object.keys(TITLES).map((verb) => [verb, (...context) => this.runOn(`ascend.${verb}`, ...context)]),
       ),
       showStatsOfFile: () => this.showStatsOfFile(),
       compareStats: (clicked, selected) => this.compareStats(clicked, selected),
@@ -61,8 +61,10 @@ export class Commands {
     }
   }
 
-  private async runOn(command: string, clicked: unknown): Promise<void> {
-    const given = this.subject(clicked);
+  private async runOn(command: string, clicked?: unknown, selected?: unknown): Promise<void> {
+    const subject = this.subject(clicked);
+    // Only the Explorer passes its selection. There the whole file is meant, wherever its cursor is.
+    const given = subject && Array.isArray(selected) ? { uri: subject.uri } : subject;
     if (given) await this.run(command, given);
     else if (command === STATS) await this.showStatsOfFile();
     else void vscode.window.showInformationMessage("ascend-lsp: open a file first.");
