@@ -49,9 +49,9 @@ class Operations:
 
     def _peak_memory(self) -> dict[str, object]:
         """In elements, as PyPTO counts it."""
-        sizes = {
-            id_: size for id_, tensor in self.function.tensors.items() if (size := size_of(tensor.shape)) is not None
-        }
+        tensors = self.function.tensors
+        by_shape = {shape: size_of(shape) for shape in {tensor.shape for tensor in tensors.values()}}
+        sizes = {id_: size for id_, tensor in tensors.items() if (size := by_shape[tensor.shape]) is not None}
         try:
             sums = [sum(map(sizes.__getitem__, op.ioperands + op.ooperands)) for op in self.operations]
         except KeyError:
@@ -60,7 +60,7 @@ class Operations:
 
     def _partition(self) -> dict[str, object]:
         """The keys of the execute graph that a partitioned tile graph has by itself."""
-        count = self.function.function.subgraph_count if self.function.is_tile_graph else 0
+        count = (self.function.is_tile_graph and self.function.function.subgraph_count) or 0
         if not 0 < count <= len(self.operations) or not (costs := self.function.subgraph_costs):
             return {}
         return {"totalSubgraphCount": count, **cycle_keys([costs.get(id_, 0) for id_ in range(count)], range(count))}

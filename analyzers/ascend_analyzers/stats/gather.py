@@ -24,8 +24,11 @@ class NoGraph(Exception):
 @dataclass
 class Gathered:
     graphs: list[MeasuredGraph] = field(default_factory=list)
-    # Paths that could not be measured, and why.
+    # Paths that could not be measured, or only in part, and why.
     problems: list[tuple[str, str]] = field(default_factory=list)
+
+    def complain(self, error: DumpError) -> None:
+        self.problems.append((error.path, str(error)))
 
     def take(self, path: str, read: Callable[[], Sequence[MeasuredGraph]]) -> bool:
         """Returns whether the path was recognised."""
@@ -39,13 +42,13 @@ class Gathered:
 
 
 def gather(project: Project, path: str, offset: int | None = None) -> Gathered:
-    """There is always a graph or a problem. An offset picks one graph of an AscIR dump."""
+    """There is always a graph or a problem. An offset within one of a file's graphs picks that one."""
     found = Gathered()
     if project.files.is_folder(path):
         _gather_folder(project, path, found)
     elif not project.files.is_file(path):
         found.problems.append((path, "not a regular file" if project.files.exists(path) else "no such file or folder"))
-    elif not found.take(path, lambda: graphs_in_file(project, path)):
+    elif not found.take(path, lambda: graphs_in_file(project, path, offset, found.complain)):
         _gather_ascir(project, path, found, offset)
     if not found.graphs and not found.problems:
         found.problems.append((path, _why_unrecognised(project, path)))
@@ -55,7 +58,7 @@ def gather(project: Project, path: str, offset: int | None = None) -> Gathered:
 def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
     from ascend_analyzers.ascir.detect import may_be_dump
 
-    found.graphs += graphs_in_folder(project, folder, lambda error: found.problems.append((error.path, str(error))))
+    found.graphs += graphs_in_folder(project, folder, found.complain)
     for path in filter(may_be_dump, walk(project.files, folder)):
         checkpoint("looking for AscIR dumps")
         _gather_ascir(project, path, found)
@@ -85,20 +88,23 @@ def _why_unrecognised(project: Project, path: str) -> str:
     return "not a PyPTO or AscIR graph dump" if stamp and stamp.size else "the file is empty"
 
 
-def select(graphs: Sequence[MeasuredGraph], names: Sequence[str], kinds: Sequence[str]) -> list[MeasuredGraph]:
-    """Raises `NoGraph` for a name or a kind that picks nothing, so that a slip never narrows a CI check unseen."""
+def select(sides: Sequence[Gathered], names: Sequence[str], kinds: Sequence[str]) -> list[list[MeasuredGraph]]:
+    """The chosen graphs of each side of a comparison, or of the only side.
+
+    Raises `NoGraph` for a name or a kind that picks nothing, so that a slip never narrows a CI check unseen.
+    """
+    graphs = [graph for side in sides for graph in side.graphs]
     for kind in kinds:
         if all(graph.kind != kind for graph in graphs):
-            raise NoGraph(f"no graph is of the kind `{kind}`; there are {_some([graph.kind for graph in graphs])}")
-    graphs = [graph for graph in graphs if not kinds or graph.kind in kinds]
-    known = [graph.name for graph in graphs]
-    chosen: set[str] = set()
+            raise NoGraph(f"no graph is of the kind `{kind}`; found {_some([graph.kind for graph in graphs])}")
+    known = [graph.name for graph in graphs if not kinds or graph.kind in kinds]
+    chosen = set() if names else set(known)
     for name in names:
         matches = [name] if name in known else [each for each in known if name in each or fnmatchcase(each, name)]
         if not matches:
-            raise NoGraph(f"no graph is named like `{name}`; there are {_some(known)}")
+            raise NoGraph(f"no graph is named like `{name}`; found {_some(known)}")
         chosen.update(matches)
-    return [graph for graph in graphs if not names or graph.name in chosen]
+    return [[g for g in side.graphs if g.name in chosen and (not kinds or g.kind in kinds)] for side in sides]
 
 
 def _some(names: Sequence[str]) -> str:
