@@ -1,5 +1,4 @@
 // The protocol stack. It is loaded only when the server is started.
-import { randomUUID } from "node:crypto";
 import type * as vscode from "vscode";
 import {
   type ClientCapabilities,
@@ -9,7 +8,6 @@ import {
   LanguageClient,
   RevealOutputChannelOn,
   State,
-  WorkDoneProgress,
 } from "vscode-languageclient/node";
 import type { Located } from "./locate";
 import { replacing, SECTION, type Table } from "./settings";
@@ -80,22 +78,5 @@ export class Client extends LanguageClient {
 
   ask(command: string, given: Arguments): Promise<Reply> {
     return this.sendRequest(ExecuteCommandRequest.type, { command, arguments: [given] });
-  }
-
-  async askWithProgress(
-    command: string,
-    given: Arguments,
-    onStage: (stage: string) => void,
-    token: vscode.CancellationToken,
-  ): Promise<Reply> {
-    const workDoneToken = randomUUID();
-    const listener = this.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
-      if (message) onStage(message);
-    });
-    try {
-      return await this.sendRequest(ExecuteCommandRequest.type, { command, arguments: [given], workDoneToken }, token);
-    } finally {
-      listener.dispose();
-    }
   }
 }

@@ -19,8 +19,6 @@ const TITLES: Record<string, string> = {
   showStats: "Statistics",
 };
 const STATS = "ascend.showStats";
-// A quick command should not flash a notification.
-const PROGRESS_DELAY_MS = 700;
 const REQUEST_CANCELLED = -32800;
 
 export class Commands {
@@ -99,7 +97,7 @@ async function converse(client: Client, command: string, first: Arguments, title
   const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === first.uri);
   for (let given = first; ; ) {
     const version = document?.version;
-    const reply = await withProgress(client, command, given, title);
+    const reply = await client.ask(command, given);
     if (!reply?.choices) return reply;
     const { argument, prompt, options } = reply.choices;
     if (!options.length) throw new Error(`${prompt}: there is nothing to choose from`);
@@ -107,37 +105,6 @@ async function converse(client: Client, command: string, first: Arguments, title
     if (answer === undefined) return undefined;
     if (document?.version !== version) throw new Error("the file changed while the question was open; run it again");
     given = { ...given, [argument]: answer };
-  }
-}
-
-async function withProgress(
-  client: Client,
-  command: string,
-  given: Arguments,
-  title: string,
-): Promise<Reply | undefined> {
-  const cancellation = new vscode.CancellationTokenSource();
-  let stage: string | undefined;
-  let shown: vscode.Progress<{ message?: string }> | undefined;
-  const onStage = (message: string) => {
-    stage = message;
-    shown?.report({ message });
-  };
-  const reply = client.askWithProgress(command, given, onStage, cancellation.token);
-  const timer = setTimeout(() => {
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, async (progress, token) => {
-      shown = progress;
-      progress.report({ message: stage });
-      token.onCancellationRequested(() => cancellation.cancel());
-      await Promise.allSettled([reply]);
-    });
-  }, PROGRESS_DELAY_MS);
-  try {
-    return await reply;
-  } finally {
-    clearTimeout(timer);
-    cancellation.dispose();
   }
 }
 

@@ -48,6 +48,7 @@ export class Status implements vscode.Disposable {
     this.item.backgroundColor = state === "failed" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     this.item.command = state === "failed" ? "ascend-lsp.restart" : facts ? SELECT_SOC : "ascend-lsp.showLog";
     this.item.tooltip = tooltip(state, facts);
+    this.item.accessibilityInformation = { label: `Ascend: ${facts ? `target SoC ${facts.soc ?? "none"}` : state}` };
     this.item.show();
   }
 
