@@ -44,7 +44,13 @@ export class Viewer implements vscode.Disposable {
       "ascend-lsp.result",
       title,
       { viewColumn, preserveFocus: true },
-      { enableScripts: true, enableForms: false, enableFindWidget: true, localResourceRoots: [this.media] },
+      {
+        enableScripts: true,
+        enableForms: false,
+        enableFindWidget: true,
+        retainContextWhenHidden: true,
+        localResourceRoots: [this.media],
+      },
     );
     this.panels.set(command, panel);
     panel.onDidDispose(() => this.panels.delete(command));

@@ -33,6 +33,7 @@ USER_SETTINGS = {
     "security.workspace.trust.enabled": False,
     "security.workspace.trust.startupPrompt": "never",
     "window.autoDetectColorScheme": True,
+    "workbench.editor.restoreViewState": False,
     "workbench.editorLargeFileConfirmation": 1,
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -64,10 +65,11 @@ class CodeServer:
         self.on_path.parent.mkdir()
         self.on_path.symlink_to(ASCEND_LSP)
         others = [folder for folder in os.get_exec_path() if not shutil.which("ascend-lsp", path=folder)]
-        inherited = {name: os.environ[name] for name in ("PYTHONPATH", "LANG", "TMPDIR") if name in os.environ}
+        inherited = {name: os.environ[name] for name in ("PYTHONPATH", "LANG") if name in os.environ}
         self._environment = inherited | {
             "PATH": os.pathsep.join([str(self.on_path.parent), str(launcher.parent), *others]),
             "HOME": str(home),
+            "TMPDIR": str(home),
             "EXTENSIONS_GALLERY": "{}",
             # Keeps this PATH, in place of a login shell's.
             "VSCODE_CLI": "1",

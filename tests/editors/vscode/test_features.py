@@ -84,7 +84,7 @@ def test_a_mistyped_soc_after_chinese_is_underlined_and_its_quick_fix_clears_it(
     assert [underline["x"], underline["width"]] == pytest.approx([text["x"], text["width"]], abs=2)
     assert underline["y"] < text["y"] + text["height"] / 2 < underline["y"] + underline["height"]
 
-    window.code_action("ascend910bb", "ascend910b")
+    window.code_action("ascend910bb", "Change to `ascend910b`")
     expect(window.errors).to_have_count(0)
     window.save_all()
     assert (window.root / MISTYPED).read_text("utf-8") == FILES[MISTYPED].replace("ascend910bb", "ascend910b")
@@ -111,6 +111,9 @@ def test_generating_tests_creates_the_files_and_again_destroys_nothing(window):
     window.notification("kept the existing")
     expect(window.page.locator(".tab.dirty")).to_have_count(0)
     assert files() == before
+
+    window.command("Ascend: Show Test Coverage")
+    expect(window.result.locator("main")).to_contain_text("cover 2 of 2")
 
 
 def test_the_shard_hover_and_plan(window):
@@ -195,7 +198,7 @@ def test_two_runs_are_compared_from_the_explorer(window):
     window.in_explorer("after").click(button="right")
     window.menu("Compare Graph Statistics")
     window.choose_file(window.root / "before/dyn_topo.txt")
-    expect(window.result.locator("body")).to_contain_text(re.compile(r"3\D+5\D*\+2"))
+    expect(window.result.locator("body")).to_contain_text(re.compile(r"Tasks\s*3\s*5\s*\+2"))
 
 
 def test_a_declined_command_says_why(window):
