@@ -8,9 +8,10 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import compress
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project, cached
@@ -31,8 +32,7 @@ _POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?::\d+)?"
 Key = tuple[str, str, str]
 
 
-@dataclass
-class Comparison:
+class Comparison(Struct):
     new: list[Finding] = field(default_factory=list)
     known: list[Finding] = field(default_factory=list)
     # By baseline, the entries that no finding matched.
@@ -85,7 +85,10 @@ def compare(gate: Gate, findings: Sequence[Finding], asked: str) -> Comparison:
 
 def rewritten(project: Project, baseline: str, findings: Sequence[Finding], coverage: Coverage) -> list[Entry]:
     """Today's findings, and the old entries that this run could not have found. Raises `SettingsError`."""
-    index = _index(project, baseline) if project.files.exists(baseline) else {}
+    # An empty file, such as `mktemp` makes, has nothing to lose.
+    stamp = project.files.stamp(baseline)
+    is_new = stamp is None or (project.files.is_file(baseline) and not stamp.size)
+    index = {} if is_new else _index(project, baseline)
     if isinstance(index, SettingsError):
         raise index
     from ascend_analyzers.gate.baseline_file import Entry
