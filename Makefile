@@ -3,8 +3,10 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 INSTALLED_DEV := $(VENV)/.installed-dev
+VSCODE := editors/vscode
+INSTALLED_VSCODE := $(VSCODE)/node_modules/.package-lock.json
 
-.PHONY: demo install test lint format docs dist clean
+.PHONY: demo install test lint lint-vscode format docs dist vsix clean
 
 # The mistakes must fail with 1, the code for findings.
 demo: $(INSTALLED)
@@ -23,6 +25,9 @@ lint: $(INSTALLED_DEV)
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
+lint-vscode: $(INSTALLED_VSCODE)
+	cd $(VSCODE) && npm run check
+
 format: $(INSTALLED_DEV)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -34,8 +39,11 @@ docs: $(INSTALLED)
 dist: $(INSTALLED)
 	$(BIN)/python -m pip wheel --quiet --wheel-dir dist .
 
+vsix: $(INSTALLED_VSCODE)
+	cd $(VSCODE) && npm run package
+
 clean:
-	rm -rf $(VENV) dist
+	rm -rf $(VENV) .programs dist $(VSCODE)/node_modules $(VSCODE)/dist
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "ascend-lsp needs Python 3.10 or newer: try make PYTHON=python3.10")'
@@ -48,3 +56,6 @@ $(INSTALLED): pyproject.toml | $(BIN)/pip
 $(INSTALLED_DEV): pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ $(INSTALLED)
+
+$(INSTALLED_VSCODE): $(VSCODE)/package-lock.json
+	cd $(VSCODE) && npm ci --no-audit --no-fund

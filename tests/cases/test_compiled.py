@@ -8,6 +8,7 @@ import pytest
 
 from ascend_analyzers.cases.vocabulary import HOST_DTYPES, HOST_FORMATS
 from tests.cases.fixtures import AWKWARD, HOST, TILING, generate, operator
+from tests.programs import missing
 from tests.support import Tree
 
 STAND_INS = Path(__file__).parent / "stand_ins"
@@ -33,7 +34,7 @@ def enumerators():
 def built(tmp_path_factory):
     probe = ["g++", "-E", "-x", "c++", "-include", "gtest/gtest.h", "-"]
     if not shutil.which("g++") or subprocess.run(probe, input=b"", capture_output=True).returncode:
-        pytest.skip("needs g++ and GoogleTest (Debian: libgtest-dev)")
+        missing("g++ with GoogleTest")
     tree = Tree(tmp_path_factory.mktemp("compiled"), operator(definition=AWKWARD), {})
     generate(tree, "host-tests")
     tree.write("enumerators.h", enumerators())
