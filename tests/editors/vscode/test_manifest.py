@@ -2,10 +2,10 @@
 
 import json
 import re
-from dataclasses import fields, is_dataclass
 
 import jsonschema
 import pytest
+from msgspec import Struct
 
 from ascend_analyzers.analysis import commands
 from ascend_analyzers.core.settings import Settings
@@ -22,10 +22,10 @@ COMMAND_LINE_ONLY = {"diff", "fail-on", "min-severity"}
 
 
 def names_in(settings, prefix=""):
-    for field in fields(settings):
-        name, value = prefix + field.name.replace("_", "-"), getattr(settings, field.name)
+    for field in settings.__struct_fields__:
+        name, value = prefix + field.replace("_", "-"), getattr(settings, field)
         if name not in COMMAND_LINE_ONLY:
-            yield from names_in(value, f"{name}.") if is_dataclass(value) else [name]
+            yield from names_in(value, f"{name}.") if isinstance(value, Struct) else [name]
 
 
 def examples_of(schema):
