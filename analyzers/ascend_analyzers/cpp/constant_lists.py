@@ -16,6 +16,9 @@ _NAME = re.compile(r"\w+::(\w+)")
 # An argument or an initialiser. Other lists, such as a member's in a constructor, are taken apart by their nodes.
 _WHOLE_VALUE = re.compile(rb"[(=]\s*(\{[\w\s:,]{24,}\})")
 
+# Line ends stay, since the repair of broken code goes by them.
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
 # Each qualified name, and where its last part lies in the list.
 _Entries = tuple[tuple[str, int, int], ...]
 
@@ -52,16 +55,17 @@ def read_constant_list(unit: Unit, start: int, end: int, known: Mapping[str, Ent
     return Braces(items, Span(path, origin, origin + end - start))
 
 
-def hollowed(unit: Unit, text: bytes, known: Mapping[str, Entity]) -> bytes:
+def hollowed(unit: Unit, known: Mapping[str, Entity]) -> bytes:
     """The text with only the last entry left in each list that `read_constant_list` will read from the unit."""
-    if b'R"' in text:
+    if b'R"' in (text := unit.text):
         return text
     kept = bytearray(text)
     for match in _WHOLE_VALUE.finditer(text):
         start, end = match.span(1)
         if not _may_be_quoted(text, start) and (found := _constants(unit, start, end, known)) and found[0]:
             name, _, last = found[0][-1]
-            kept[start + 1 : start + last - len(name)] = b" " * (last - len(name) - 1)
+            hollow = slice(start + 1, start + last - len(name))
+            kept[hollow] = text[hollow].translate(_BLANKS)
     return bytes(kept)
 
 

@@ -14,7 +14,7 @@ from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp import conversions, functions, objects
 from ascend_analyzers.cpp.constant_lists import hollowed
 from ascend_analyzers.cpp.declarations import CLASS_SPECIFIERS, Declarer
-from ascend_analyzers.cpp.declarators import child, text_of
+from ascend_analyzers.cpp.declarators import child
 from ascend_analyzers.cpp.expressions import EXPRESSIONS
 from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.machine import Call, Library, Machine, Misparsed, Signal
@@ -130,9 +130,9 @@ class Evaluator(Machine):
             expected = f"`{error.type}`" if not error.is_named else "a name"
             fault = Fault(max(0, start - 1), start, f"expected {expected} after this", certain)
         else:
-            first_line = text_of(error).partition("\n")[0].rstrip()
-            end = error.start_byte + len(first_line.encode())
-            fault = Fault(error.start_byte, end, f"cannot parse `{first_line[:40]}` here", certain)
+            first_line = self.unit.text[error.start_byte : error.end_byte].partition(b"\n")[0].rstrip()
+            message = f"cannot parse `{first_line.decode(errors='replace')[:40]}` here"
+            fault = Fault(error.start_byte, error.start_byte + len(first_line), message, certain)
         return [self._problem(fault)]
 
     def _problem(self, fault: Fault) -> Problem:
@@ -150,10 +150,10 @@ def run_unit(
 
     `constants` are among the names of the evaluator's library.
     """
-    text = bytearray(unit.text)
+    text = bytearray(hollowed(unit, constants or {}))
     for _ in range(_MAX_REPARSES):
         try:
-            return drive(parse_tolerantly(bytes(text), top_level_names, hollowed(unit, bytes(text), constants or {})))
+            return drive(parse_tolerantly(bytes(text), top_level_names))
         except Misparsed as misparsed:
             # The same name is ambiguous wherever else it stands in parentheses before a sign.
             opening, closing = misparsed.offsets

@@ -36,12 +36,9 @@ class Parsed(Struct):
     stray_faults: list[Fault] = field(default_factory=list)
 
 
-def parse_tolerantly(text: bytes, top_level_names: Collection[bytes], shortened: bytes | None = None) -> Parsed:
-    """`top_level_names` start statements that never stand inside a class or function.
-
-    `shortened` is the text without parts that are known to be valid, and is parsed in its place if all goes well.
-    """
-    root = parse(shortened or text)
+def parse_tolerantly(text: bytes, top_level_names: Collection[bytes]) -> Parsed:
+    """`top_level_names` start statements that never stand inside a class or function."""
+    root = parse(text)
     if not root.has_error and not _UNFINISHED_ACCESS.search(text):
         return Parsed(text, [(Declaration((), 0, len(text)), root)])
     from ascend_analyzers.cpp.scanner import Scanner
