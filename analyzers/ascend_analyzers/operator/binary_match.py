@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.hardware.dtypes import DTYPES
@@ -50,8 +50,11 @@ def _lookup_columns(table: Table) -> list[tuple[Tensor, Cells, Cells]]:
 def rows_of(table: Table) -> list[Row]:
     """Each row with the dtypes and formats that its kernel is looked up by."""
     columns = _lookup_columns(table)
-    rows = range(table.row_count or 0) if columns else ()
-    return [tuple(Cell(tensor, dtypes.at(row), formats.at(row)) for tensor, dtypes, formats in columns) for row in rows]
+    return [_row(columns, row) for row in range(table.row_count or 0)] if columns else []
+
+
+def _row(columns: Sequence[tuple[Tensor, Cells, Cells]], row: int) -> Row:
+    return tuple(Cell(tensor, dtypes.at(row), formats.at(row)) for tensor, dtypes, formats in columns)
 
 
 def members_by_column(table: Table, entry: BinaryEntry) -> list[BinaryMember | None] | None:
@@ -86,27 +89,18 @@ def serves(member: BinaryMember | None, dtype: str) -> bool:
     return own not in DTYPES or (member.matches_by_width and _BITS.get(own, own) == _BITS.get(dtype, dtype))
 
 
-def spells_out_every_row(table: Table, entries: Sequence[Sequence[BinaryMember | None]]) -> bool:
-    """The usual case, which is much quicker to see than what `missing_rows` looks for."""
-    deciding = {i: dtypes for i, (tensor, dtypes, _) in enumerate(_lookup_columns(table)) if decides_kernel(tensor)}
-    wanted = zip(*(dtypes.names(table.row_count or 0) for dtypes in deciding.values()), strict=True)
-    return bool(deciding) and _spelt_dtypes(entries, list(deciding)).issuperset(wanted)
-
-
-def _spelt_dtypes(entries: Iterable[Sequence[BinaryMember | None]], columns: Sequence[int]) -> set[tuple[object, ...]]:
-    spelt = {tuple([member and member.dtype for member in map(members.__getitem__, columns)]) for members in entries}
-    return {tuple([dtype and dtype_of(dtype) for dtype in dtypes]) for dtypes in spelt}
-
-
-def missing_rows(rows: Sequence[Row], entries: Sequence[Sequence[BinaryMember | None]]) -> list[Row]:
-    """One row for each combination of deciding dtypes that no entry serves."""
-    deciding = [index for index, cell in enumerate(rows[0]) if decides_kernel(cell.tensor)] if rows else []
-    distinct = {tuple(row[index].dtype.text for index in deciding): row for row in reversed(rows)}
-    offered = {tuple(members[index] for index in deciding) for members in entries}
-    exact = _spelt_dtypes(entries, deciding)
-    missing = {
-        id(row)
-        for dtypes, row in distinct.items()
+def missing_rows(table: Table, entries: Sequence[Sequence[BinaryMember | None]]) -> list[Row]:
+    """One row for each combination of deciding dtypes that no entry serves. Rows with an unknown dtype are left out."""
+    columns = _lookup_columns(table)
+    deciding = [index for index, (tensor, _, _) in enumerate(columns) if decides_kernel(tensor)]
+    first_rows: dict[tuple[str, ...], int] = {}
+    for row, names in enumerate(zip(*(dtypes.names(table.row_count or 0) for _, dtypes, _ in columns), strict=True)):
+        if all(map(DTYPES.__contains__, names)):
+            first_rows.setdefault(tuple(map(names.__getitem__, deciding)), row)
+    offered = {tuple(map(members.__getitem__, deciding)) for members in entries}
+    exact = {tuple([member and member.dtype and dtype_of(member.dtype) for member in members]) for members in offered}
+    return [
+        _row(columns, row)
+        for dtypes, row in first_rows.items()
         if dtypes not in exact and not any(all(map(serves, members, dtypes)) for members in offered)
-    }
-    return [row for row in rows if id(row) in missing]
+    ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -39,6 +39,7 @@ _TENSOR_KEYS = frozenset(
 _IRREGULAR_DTYPES = {"float32": "DT_FLOAT", "bfloat16": "DT_BF16", "float64": "DT_DOUBLE"}
 
 
+@lru_cache(maxsize=256)
 def dtype_of(spelt: str) -> str:
     return _IRREGULAR_DTYPES.get(spelt) or f"DT_{spelt.upper()}"
 

@@ -16,9 +16,7 @@ from ascend_analyzers.operator.binary_match import (
     decides_kernel,
     members_by_column,
     missing_rows,
-    rows_of,
     serves,
-    spells_out_every_row,
 )
 from ascend_analyzers.operator.edits import fix_of, replacement
 from ascend_analyzers.operator.readers.binary import BinaryMember, dtype_of, spelling_of
@@ -46,10 +44,9 @@ def binary_missing_dtype(whole: WholeOperator) -> Iterator[Report]:
         entries = [members for entry in config.entries if (members := members_by_column(table, entry)) is not None]
         if len(entries) < len(config.entries):
             continue  # `binary-param-mismatch` comes first
-        if any(entry.serves_every_call for entry in config.entries) or spells_out_every_row(table, entries):
+        if any(entry.serves_every_call for entry in config.entries):
             continue
-        rows = [row for row in rows_of(table) if all(cell.dtype.text in DTYPES for cell in row)]
-        if missing := missing_rows(rows, entries):
+        if missing := missing_rows(table, entries):
             new = add_entries(config, table, missing[:_MOST_NEW_ENTRIES], whole.operator.attributes)
             title = f"Add the missing {'entry' if len(missing) == 1 else 'entries'} for `{soc}`"
             if any(entry.custom_key for entry in config.entries):
