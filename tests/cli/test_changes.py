@@ -184,6 +184,7 @@ def test_check_reports_on_what_was_touched_and_passes_if_nothing_was(tmp_path, c
     wrong = BODY.replace("910b", "910x")
     repo = Repo(tmp_path, f"//- a/op_host/a_def.cpp\n{wrong}//- b/op_host/b_def.cpp\n{BODY}")
     assert [cli("check", *flags).code for flags in ([], ["--changed-since", "v1"])] == [1, 0]
+    assert cli("check", "--changed-since", "v1").err.startswith("Nothing to check: no change since the merge base of")
     repo.write("b/op_host/b_def.cpp", wrong)
     run = cli("check", "--changed-since", "v1", "--format", "json")
     assert (run.code, {finding["path"] for finding in run.json["findings"]}) == (1, {"b/op_host/b_def.cpp"})

@@ -211,6 +211,17 @@ def test_prototypes_are_compared_too(tmp_path, diff, old, new, expected):
     assert changes(diff()) == expected
 
 
+@pytest.mark.parametrize("path", [DEFINITION, "op_graph/foo_proto.h"])
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [("FP8_E5M2", "FLOAT8_E5M2", 0), ("Int16", "INT16", 0), ("INT16", "UINT16", 1), ("FLOAT6", "BOOL", 1)],
+)
+def test_correcting_a_misspelt_dtype_breaks_nobody(tmp_path, diff, path, old, new, code):
+    text = f"{BODY}//- op_graph/foo_proto.h\n{PROTOTYPE}".replace("FLOAT16", old).replace("INT64", old)
+    Repo(tmp_path, text).replace(path, f"DT_{old}", f"DT_{new}")
+    assert diff().code == code
+
+
 def test_a_prototype_may_go_while_its_definition_stays(tmp_path, diff):
     Repo(tmp_path, f"{BODY}//- op_graph/foo_proto.h\n{PROTOTYPE}")
     shutil.rmtree(tmp_path / "op_graph")

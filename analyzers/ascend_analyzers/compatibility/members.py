@@ -6,10 +6,11 @@ loads a graph, it compares each position's name and, for a tensor, whether it is
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ascend_analyzers.compatibility.model import UNKNOWN, Change, Member, Spelt, Verdict, side_in_doubt, unresolved
 from ascend_analyzers.core.names import joined, quoted
+from ascend_analyzers.hardware.dtypes import DTYPES, short_name, similar_dtypes
 from ascend_analyzers.operator.readers.prototype import Side
 
 
@@ -102,13 +103,20 @@ def _compare_dtypes(old: Member, new: Member) -> Iterator[Change]:
     if doubt := _doubt(old.dtypes, new.dtypes):
         yield unresolved(f"the dtypes of {new.label} are not known in {doubt}", new.name)
     elif isinstance(old.dtypes, frozenset) and isinstance(new.dtypes, frozenset):
-        if lost := sorted(old.dtypes - new.dtypes):
+        if lost := sorted(old.dtypes - new.dtypes - corrections(old.dtypes, new.dtypes).keys()):
             yield Change("dtypes-removed", Verdict.BREAKING, f"{new.label} loses {joined(lost)}", new.name)
         if gained := sorted(new.dtypes - old.dtypes):
             yield Change("dtypes-added", Verdict.COMPATIBLE, f"{new.label} gains {joined(gained)}", new.name)
     elif old.dtypes != new.dtypes:
         side = side_in_doubt(old.dtypes is None, new.dtypes is None)
         yield unresolved(f"{new.label} has no dtypes of its own in {side}", new.name)
+
+
+def corrections(old: Collection[str], new: Collection[str]) -> dict[str, str]:
+    """Misspelt dtypes that gave way to the dtype they resemble. No caller could have passed them."""
+    gone, came = set(old) - set(new), set(new) - set(old)
+    meant = {name: map(short_name, similar_dtypes(f"DT_{name}")) for name in gone if f"DT_{name}" not in DTYPES}
+    return {name: right for name, similar in meant.items() if (right := next(filter(came.__contains__, similar), ""))}
 
 
 def _doubt(old: object, new: object) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ascend_analyzers.compatibility.members import paired
+from ascend_analyzers.compatibility.members import corrections, paired
 from ascend_analyzers.compatibility.model import Change, Columns, Member, Target, Verdict, side_in_doubt, unresolved
 from ascend_analyzers.core.names import counted, joined
 from ascend_analyzers.operator.readers.prototype import Side
@@ -29,6 +29,8 @@ def compare_rows(old: Target, new: Target) -> Iterator[Change]:
         for what, left, right in zip(Columns._fields, was, now, strict=True):
             if bool(left) != bool(right):
                 yield unresolved(f"{second.label} has no {what} in {side_in_doubt(not left, not right)}", second.name)
+        corrected = corrections(was.dtypes, now.dtypes)
+        was = was._replace(dtypes=tuple(corrected.get(dtype, dtype) for dtype in was.dtypes))
         tensors.append(second)
         before.append(_as_far_as(was, now))
         after.append(_as_far_as(now, was))
