@@ -346,6 +346,12 @@ def test_waivers_by_flag(edit, cli, diff):
         assert run.code == 1 and f"the waiver `{waiver}` matches no change" in run.err
 
 
+@pytest.mark.parametrize(("path", "unused"), [("experimental", 0), ("experimantal", 1)])
+def test_a_waiver_for_a_whole_folder_need_not_be_used(copies, diff, path, unused):
+    copies.write("ascend-lsp.toml", f'[[diff.waivers]]\nid = "*"\npath = "{path}"\nreason = "not shipped"\n')
+    assert len(diff().json["unused_waivers"]) == unused
+
+
 def test_waivers_in_settings_have_a_reason_and_may_have_a_path(copies, diff):
     copies.write(
         "ascend-lsp.toml",

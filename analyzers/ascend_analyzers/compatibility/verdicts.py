@@ -53,12 +53,18 @@ def unused_waivers(
         waiver
         for waiver in dict.fromkeys(waiver for settings in every for waiver in settings.waivers)
         if waiver not in used
+        and not _is_standing(waiver, root)
         and (
             waiver.id in by_flag
             or os.path.join(os.path.normpath(os.path.join(root, waiver.path)), "").startswith(tops)
             or (not waiver.path and waiver.id.partition(":")[0] in names)
         )
     ]
+
+
+def _is_standing(waiver: Waiver, root: str) -> bool:
+    """One for every operator of a folder is a policy, which most changes have no need of."""
+    return waiver.id.partition(":")[0] == "*" and bool(waiver.path) and os.path.isdir(os.path.join(root, waiver.path))
 
 
 def _relative(path: str, root: str) -> str:
