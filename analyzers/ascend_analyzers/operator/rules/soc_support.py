@@ -14,7 +14,7 @@ from ascend_analyzers.hardware.socs import twin_of
 from ascend_analyzers.opdef.model import Config
 from ascend_analyzers.opdef.reader import read_definitions
 from ascend_analyzers.opdef.rules.socs import add_soc_fix
-from ascend_analyzers.operator.edits import replacement
+from ascend_analyzers.operator.edits import manual, replacement
 from ascend_analyzers.operator.layout import definitions_in
 from ascend_analyzers.operator.readers.readme import YES, SupportRow, read_support_table
 from ascend_analyzers.operator.whole import RULES, WholeOperator
@@ -47,7 +47,7 @@ def soc_not_declared(whole: WholeOperator) -> Iterator[Report]:
                 (operator.class_name or operator.name).span,
                 f"`{os.path.basename(span.path)}` builds `{whole.type}` for `{soc}`, but it declares {declared}",
                 [Related(span, f"built for `{soc}` here")],
-                add_soc_fix(whole.subject, soc),
+                manual(add_soc_fix(whole.subject, soc)),
             )
 
 
