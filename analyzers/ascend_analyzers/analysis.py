@@ -20,6 +20,7 @@ from ascend_analyzers.core.names import did_you_mean
 from ascend_analyzers.core.project import Project, cached, walk
 from ascend_analyzers.core.rules import REGISTRY, Rule, internal_error
 from ascend_analyzers.core.setting_values import SettingsError
+from ascend_analyzers.core.settings_file import with_place
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.core.workspace import Overrides as Overrides
 from ascend_analyzers.core.workspace import Workspace
@@ -193,7 +194,9 @@ class Analysis(Workspace):
         target = project.settings.soc
         if target and not (socs := soc_catalogue(project, os.path.dirname(subject))).get(target):
             hint = did_you_mean(socs.suggestions(target)) or "; if it is new, add it to `extra-socs`"
-            self._complain(SettingsError(f"the target SoC `{target}` is unknown{hint}", "soc"))
+            error = SettingsError(f"the target SoC `{target}` is unknown{hint}", "soc", value=target)
+            settings_file = self.settings_file(subject)
+            self._complain(with_place(project.files, settings_file, error) if settings_file else error)
 
 
 # More than any editor has open: each open file asks for the findings of all the others.

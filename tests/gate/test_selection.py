@@ -106,3 +106,8 @@ def test_a_plain_check_loads_nothing_that_it_does_not_need(tree, tmp_path):
     unwanted = {"pathspec", "ascend_analyzers.ascir.rules", "ascend_analyzers.gate.outline", "ascend_lsp.cli.fixes"}
     probe = f"import sys; from ascend_lsp.cli.main import main; print(main(['check']), {unwanted} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], cwd=tmp_path, text=True) == "0 set()\n"
+
+
+def test_an_unknown_target_soc_gets_its_line(cli, tree):
+    tree(f'{BAD_SOC}//- ascend-lsp.toml\n# the board\nsoc = "ascend91b"\n')
+    assert "ascend-lsp.toml:2: the target SoC `ascend91b` is unknown" in cli("check").err

@@ -45,6 +45,12 @@ class Fix(Struct, frozen=True):
     moves: tuple[tuple[str, str], ...] = ()
     # New files, as path and text. Never a file that exists: Neovim would empty it.
     creates: tuple[tuple[str, str], ...] = ()
+    # It decides what only the author can. An editor offers it; `--fix` never applies it.
+    manual: bool = False
+
+
+def manual(fixes: Iterable[Fix], *, when: bool = True) -> list[Fix]:
+    return [replace(fix, safe=False, manual=True) if when else fix for fix in fixes]
 
 
 class Finding(Struct, frozen=True):

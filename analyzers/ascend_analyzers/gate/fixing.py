@@ -11,7 +11,6 @@ from msgspec import Struct, field
 from ascend_analyzers.core.findings import Edit, Finding, Fix, merged
 from ascend_analyzers.gate.soundness import adds_damage, breaks_syntax
 from ascend_analyzers.gate.staging import CannotStage, Stage, Texts, overlap
-from ascend_analyzers.operator.edits import ManualFix
 
 # Far more than any real file needs. It ends fixes that feed each other for ever.
 _MOST_STEPS = 1000
@@ -49,7 +48,7 @@ class Tally(Struct):
 
 def usable_fixes(finding: Finding, *, unsafe: bool) -> list[Fix]:
     """Safe ones first, and otherwise in the order that the rule prefers."""
-    usable = (fix for fix in finding.fixes if fix.safe or (unsafe and not isinstance(fix, ManualFix)))
+    usable = (fix for fix in finding.fixes if fix.safe or (unsafe and not fix.manual))
     return sorted(usable, key=lambda fix: not fix.safe)
 
 

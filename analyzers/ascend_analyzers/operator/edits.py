@@ -8,14 +8,6 @@ from ascend_analyzers.core.findings import Edit, Fix
 from ascend_analyzers.core.source import Source, Span
 
 
-class ManualFix(Fix, frozen=True):
-    """It takes one side of a disagreement that nothing settles. An editor offers it; `--fix` never applies it."""
-
-
-def manual(fixes: Iterable[Fix], *, when: bool = True) -> list[Fix]:
-    return [ManualFix(fix.title, fix.edits, False, fix.moves, fix.creates) if when else fix for fix in fixes]
-
-
 def replacement(span: Span, text: str, *, safe: bool = False) -> Fix:
     return Fix(f"Change to `{text}`", (Edit(span, text),), safe)
 

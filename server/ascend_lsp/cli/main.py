@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import gc
 import io
 import os
@@ -46,6 +47,9 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if sys.stderr is None:
+        # With stderr closed, `print` would put what is meant for it into the report.
+        sys.stderr = io.StringIO()
     parser = build_parser(sys.argv[1:] if argv is None else argv)
     arguments, extra = parser.parse_known_args(argv)
     # argparse gives up on paths that come after an option once it has taken some.
@@ -68,6 +72,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return ExitCode.COULD_NOT_RUN
     except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            complain("error", "cannot write the output: no space left on device")
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return ExitCode.COULD_NOT_RUN
         if verbose:
             sys.excepthook(type(error), error, error.__traceback__)
         complain("error", f"internal error: {type(error).__name__}: {error} (--verbose prints the details)")
@@ -92,6 +100,8 @@ def _start_logging(*, verbose: bool) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    if sys.stdout is None:
+        raise CannotRun("stdout is closed; to discard the output, redirect it")
     if arguments.command == "server" and not arguments.check:
         if arguments.paths:
             raise CannotRun("`server` takes paths only with --check")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 from collections.abc import Iterator
 
-from ascend_analyzers.core.findings import Related, Severity
+from ascend_analyzers.core.findings import Related, Severity, manual
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.display import default_text
 from ascend_analyzers.opdef.rules.subject import RULES, Subject
@@ -67,12 +67,11 @@ def attr_default_on_required(subject: Subject) -> Iterator[Report]:
             value = "a default" if attribute.default is None else f"the default {default_text(attribute.default)}"
             in_ir = subject.evidence.optional_in_ir(attribute.name.text)
             effect = "so it is required, though the IR makes it optional" if in_ir else "so it is required"
+            edits = editor.insert_call(attribute.calls[0], "AttrType(OPTIONAL)")
             yield Report(
                 attribute.name.span,
                 f"{attribute.label} has {value} but no `AttrType(OPTIONAL)`, {effect}",
                 [Related(in_ir, "optional in the IR")] if in_ir else [],
-                editor.fix(
-                    "Make it optional", editor.insert_call(attribute.calls[0], "AttrType(OPTIONAL)"), safe=bool(in_ir)
-                ),
+                manual(editor.fix("Make it optional", edits, safe=True), when=not in_ir),
                 None if in_ir else Severity.HINT,
             )

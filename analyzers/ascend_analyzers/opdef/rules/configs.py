@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
+from ascend_analyzers.core.findings import Edit, Fix, Related, Severity, manual
 from ascend_analyzers.core.names import did_you_mean, nearest, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.dsl.methods import FLAG_KEYS
@@ -197,5 +197,5 @@ def config_param_type(subject: Subject) -> Iterator[Report]:
                 span,
                 f"{_on(table)} {how} {tensor.label} {tensor.param_type}, but the operator makes it {own.param_type}",
                 [Related(declared.argument if declared else own.name.span, f"{own.param_type} here")],
-                editor.fix(f"Make it {own.param_type} here too", edits),
+                manual(editor.fix(f"Make it {own.param_type} here too", edits)),
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ascend_analyzers.core.findings import Edit, Related, Severity
+from ascend_analyzers.core.findings import Edit, Related, Severity, manual
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.model import Attribute, Direction
@@ -14,7 +14,7 @@ from ascend_analyzers.opdef.tables import Table
 from ascend_analyzers.operator.alignment import Alignment, align
 from ascend_analyzers.operator.binary_edits import has_type, regenerate_attributes, regenerate_tensors
 from ascend_analyzers.operator.binary_match import members_by_column, rows_of, serves
-from ascend_analyzers.operator.edits import fix_of, insert_after, manual, replacement
+from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.readers.binary import BINARY_MALFORMED, BinaryConfig, BinaryEntry, BinaryMember
 from ascend_analyzers.operator.readers.prototype import Side
 from ascend_analyzers.operator.slots import Slot, signature_of

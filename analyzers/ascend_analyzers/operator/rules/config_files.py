@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from ascend_analyzers.core.findings import Fix, Severity
+from ascend_analyzers.core.findings import Fix, Severity, manual
 from ascend_analyzers.core.names import did_you_mean, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.hardware.socs import twin_of
-from ascend_analyzers.operator.edits import manual, replacement
+from ascend_analyzers.operator.edits import replacement
 from ascend_analyzers.operator.readers.binary import read_binary_config
 from ascend_analyzers.operator.whole import RULES, WholeOperator
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ascend_analyzers.core.findings import Edit, Related, Severity
+from ascend_analyzers.core.findings import Edit, Related, Severity, manual
 from ascend_analyzers.core.names import counted, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.model import Attribute, Tensor
-from ascend_analyzers.operator.edits import fix_of, manual, replacement
+from ascend_analyzers.operator.edits import fix_of, replacement
 from ascend_analyzers.operator.host.attribute_reads import fits, read_as_type
 from ascend_analyzers.operator.host.code import Use
 from ascend_analyzers.operator.host.files import Registration

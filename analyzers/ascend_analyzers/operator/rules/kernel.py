@@ -8,14 +8,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import TypeVar
 
-from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
+from ascend_analyzers.core.findings import Edit, Fix, Related, Severity, manual
 from ascend_analyzers.core.names import counted, nearest, quoted
 from ascend_analyzers.core.project import walk
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.opdef.model import Tensor
 from ascend_analyzers.operator.alignment import align
-from ascend_analyzers.operator.edits import fix_of, insert_after, manual, replacement
+from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.kernel import KernelEntry, includes_entries
 from ascend_analyzers.operator.whole import RULES, KernelTarget, WholeOperator

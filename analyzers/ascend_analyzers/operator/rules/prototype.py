@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ascend_analyzers.core.findings import Edit, Related, Severity
+from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
 from ascend_analyzers.core.names import did_you_mean, nearest, quoted
 from ascend_analyzers.core.rules import REGISTRY, Report
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.hardware.dtypes import DTYPES, similar_dtypes
 from ascend_analyzers.opdef.model import Name, Tensor
-from ascend_analyzers.operator.edits import ManualFix, fix_of, insert_after, replacement
+from ascend_analyzers.operator.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operator.readers.ir_types import DTYPE_ALIASES, NAMED_SETS
 from ascend_analyzers.operator.readers.prototype import IrTypes, Prototype
 from ascend_analyzers.operator.rules.prototype_members import paired
@@ -38,7 +38,7 @@ def proto_op_type(whole: WholeOperator) -> Iterator[Report]:
         prototype.name.span,
         f"the IR declares `{prototype.name.text}`, but the definition registers `{whole.type}`",
         [whole.declared_here()],
-        [ManualFix(f"Change to `{whole.type}`", tuple(Edit(name.span, whole.type) for name in names))],
+        [Fix(f"Change to `{whole.type}`", tuple(Edit(name.span, whole.type) for name in names), manual=True)],
     )
 
 

@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ascend_analyzers.core.findings import Related, Severity
+from ascend_analyzers.core.findings import Related, Severity, manual
 from ascend_analyzers.core.names import distance, quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.display import default_text
 from ascend_analyzers.opdef.model import Attribute, Default
 from ascend_analyzers.operator import prototype_edits
 from ascend_analyzers.operator.alignment import Alignment, align
-from ascend_analyzers.operator.edits import manual, replacement
+from ascend_analyzers.operator.edits import replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.ir_types import definition_type
 from ascend_analyzers.operator.readers.prototype import IrMember, Side

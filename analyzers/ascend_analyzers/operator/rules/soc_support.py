@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
+from ascend_analyzers.core.findings import Edit, Fix, Related, Severity, manual
 from ascend_analyzers.core.names import quoted
 from ascend_analyzers.core.rules import Report
 from ascend_analyzers.core.source import Span
@@ -14,7 +14,7 @@ from ascend_analyzers.hardware.socs import twin_of
 from ascend_analyzers.opdef.model import Config
 from ascend_analyzers.opdef.reader import read_definitions
 from ascend_analyzers.opdef.rules.socs import add_soc_fix
-from ascend_analyzers.operator.edits import manual, replacement
+from ascend_analyzers.operator.edits import replacement
 from ascend_analyzers.operator.layout import definitions_in
 from ascend_analyzers.operator.readers.readme import YES, SupportRow, read_support_table
 from ascend_analyzers.operator.whole import RULES, WholeOperator

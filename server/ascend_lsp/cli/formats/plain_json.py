@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from ascend_analyzers.core.findings import Finding, Fix
 from ascend_analyzers.core.source import Span
-from ascend_analyzers.operator.edits import ManualFix
 from ascend_lsp.cli.formats.places import Sources
 from ascend_lsp.cli.terminal import display_path, print_json
 
@@ -21,7 +20,7 @@ def print_as_json(findings: Sequence[Finding], sources: Sources) -> None:
     def repair(fix: Fix) -> dict[str, object]:
         edits = [{**place(edit.span), "text": edit.text} for edit in fix.edits]
         renames = [{"from": display_path(old), "to": display_path(new)} for old, new in fix.moves]
-        optional = {"renames": renames, "manual": isinstance(fix, ManualFix)}
+        optional = {"renames": renames, "manual": fix.manual}
         return {"title": fix.title, "safe": fix.safe, "edits": edits, **{k: v for k, v in optional.items() if v}}
 
     entries = [

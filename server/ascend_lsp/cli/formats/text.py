@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 
 from ascend_analyzers.core.findings import Finding
-from ascend_analyzers.operator.edits import ManualFix
 from ascend_lsp.cli.excerpts import Label, excerpt
 from ascend_lsp.cli.formats.places import Sources
 from ascend_lsp.cli.terminal import Paint, display_path, harmless
@@ -21,7 +20,7 @@ def print_full(findings: Sequence[Finding], sources: Sources) -> None:
             here = [label for label in labels if label.span.path == path]
             print(*excerpt(sources(path), here, paint), sep="\n")
         for fix in finding.fixes:
-            level = "" if fix.safe else " (manual)" if isinstance(fix, ManualFix) else " (unsafe)"
+            level = "" if fix.safe else " (manual)" if fix.manual else " (unsafe)"
             print(f"{paint('hint', 'fix')}{level}: {harmless(fix.title)}")
         print()
 
