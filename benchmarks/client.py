@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 SERVER = (sys.executable, "-m", "ascend_lsp", "server")
 _PATIENCE_SECONDS = 120
@@ -17,14 +17,16 @@ Message = dict[str, Any]
 
 
 class Client:
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
+    def __init__(
+        self, command: Sequence[str], folder: Path, capabilities: Message | None = None, log: IO[bytes] | None = None
+    ) -> None:
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log or subprocess.DEVNULL)
         self._inbox: queue.Queue[Message] = queue.Queue()
         self._requests = 0
         self._versions: dict[Path, int] = {}
         threading.Thread(target=self._read, daemon=True).start()
-        capabilities = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
+        capabilities = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}, **(capabilities or {})}
         self.request("initialize", {"processId": None, "rootUri": folder.as_uri(), "capabilities": capabilities})
         self.notify("initialized", {})
 
@@ -36,8 +38,11 @@ class Client:
         self.process.wait()
 
     def notify(self, method: str, params: object, **more: object) -> None:
+        self.send({"method": method, "params": params, **more})
+
+    def send(self, message: Message) -> None:
         assert self.process.stdin
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
 
@@ -52,9 +57,13 @@ class Client:
         return self.wait_for(lambda message: message.get("id") == number and "method" not in message)
 
     def wait_for(self, is_wanted: Callable[[Message], bool]) -> Message:
-        while not is_wanted(message := self._inbox.get(timeout=_PATIENCE_SECONDS)):
+        while not is_wanted(message := self.receive(_PATIENCE_SECONDS)):
             pass
         return message
+
+    def receive(self, seconds: float) -> Message:
+        """Raises `queue.Empty`."""
+        return self._inbox.get(timeout=seconds)
 
     def write(self, path: Path, text: str) -> list[Message]:
         """Open or change a document, and wait for the diagnostics of that very text."""

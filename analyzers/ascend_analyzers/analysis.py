@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
-from ascend_analyzers.core.files import Inaccessible, Unreadable
+from ascend_analyzers.core.files import Inaccessible, Stamps, Unreadable
 from ascend_analyzers.core.findings import Finding, Related, merged
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.names import did_you_mean
@@ -73,6 +73,9 @@ def reads_dumps(command: str) -> bool:
 
 
 class Analysis(Workspace):
+    _checked_at: tuple[int, Overrides] | None = None
+    _checked: dict[str, tuple[Checked, Stamps]]
+
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
         sieve = Sieve(self.project, folder)
@@ -129,13 +132,35 @@ class Analysis(Workspace):
 
     def findings_in(self, path: str) -> list[Finding]:
         """What an editor shows in a file: its own findings, and those elsewhere that point at it."""
-        others = [buffer.path for buffer in self.files.buffers() if buffer.path != path]
         outcome = Checked()
-        for owner in (path, *others):
-            outcome.add(self.check(owner))
+        for owner in dict.fromkeys((path, *self.shown_files())):
+            outcome.add(self._check_once(owner))
         usage = replace(outcome.usage, commented={p: o for p, o in outcome.usage.commented.items() if p == path})
         found = self.gate.without_known(merged(outcome.findings + self.gate.audit(usage, outcome.subjects)), path)
         return [seen for finding in found if (seen := _seen_from(finding, path))]
+
+    def shown_files(self) -> list[str]:
+        """The files whose findings may show in one another."""
+        return [buffer.path for buffer in self.files.buffers()]
+
+    def _check_once(self, path: str) -> Checked:
+        """Each open file asks about all the others, so within one revision they share the answers."""
+        if self._checked_at != (moment := (self.files.revision, self.overrides)):
+            self._checked_at, self._checked = moment, {}
+        if path not in self._checked:
+            with self.files.recording() as stamps:
+                self._checked[path] = self.check(path), stamps
+        outcome, stamps = self._checked[path]
+        self.files.depend_on(stamps)
+        return outcome
+
+    def forget(self, path: str | None) -> None:
+        """Drop the results that rest on a file, or all of them, to free their memory."""
+        self._checked_at, self._checked = None, {}
+        for _, project in self._projects.values():
+            for memos in project.memos.values():
+                for key in [key for key, memo in memos.items() if path is None or path in memo.stamps]:
+                    del memos[key]
 
     def is_dump(self, path: str) -> bool:
         return any(self._ask(path, lambda kind, project: [kind.is_dump(project, path)]))

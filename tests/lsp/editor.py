@@ -205,8 +205,9 @@ class Editor:
         assert arrived() if self.pulls else self.wait_until(arrived), latest
         return list(latest)
 
-    def quick_fixes(self, path, range_, diagnostics=()):
-        return self.actions(path, range_, "quickfix", diagnostics)
+    def quick_fixes(self, path, range_, diagnostics=(), *, suppressions=False):
+        fixes = self.actions(path, range_, "quickfix", diagnostics)
+        return [fix for fix in fixes if suppressions or not fix.title.startswith("Ignore `")]
 
     def actions(self, path, range_, kind, diagnostics=()):
         context = types.CodeActionContext(list(diagnostics), only=[kind])

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator, Mapping, Sequence
-from weakref import WeakKeyDictionary
 
 from ascend_analyzers.core.markdown import code, escape
 from ascend_analyzers.core.names import counted
@@ -16,22 +14,14 @@ from ascend_analyzers.shards.placement import Placement, place, why_excluded, wh
 from ascend_analyzers.shards.policy import CHUNKED
 from ascend_analyzers.shards.registered import registered_socs
 from ascend_analyzers.shards.repository import NO_SHARDING, Repository
-from ascend_analyzers.shards.survey import binaries_generated, socs_by_definition
+from ascend_analyzers.shards.survey import binaries_generated
+from ascend_analyzers.shards.surveyor import recent_survey
 
 _ASSUMED_COUNT = 8
 _MOST_COMMANDS = 10
 _TITLE = "**Build shards**"
-# A lens is asked for after each edit. Examining every other definition each time would delay the next diagnostics.
+# A lens is asked for after each edit. Examining every other definition each time would slow the next diagnostics.
 _SURVEY_SECONDS = 30.0
-_SURVEYS: WeakKeyDictionary[Project, dict[str, tuple[float, Mapping[str, frozenset[str]]]]] = WeakKeyDictionary()
-
-
-def _survey(project: Project, root: str, max_age: float) -> Mapping[str, frozenset[str]]:
-    surveys = _SURVEYS.setdefault(project, {})
-    if root not in surveys or time.monotonic() - surveys[root][0] >= max_age:
-        found = socs_by_definition(project, root)
-        surveys[root] = time.monotonic(), found
-    return surveys[root][1]
 
 
 class ShardView:
@@ -46,7 +36,7 @@ class ShardView:
 
     def _definitions(self, project: Project, root: str) -> Mapping[str, frozenset[str]]:
         own = {} if why_unseen(self.repository, self.path) else {self.path: frozenset(self.socs)}
-        return {**_survey(project, root, self._max_age), **own}
+        return {**recent_survey(project, root, self._max_age), **own}
 
     def origins(self, soc: str) -> list[Origin]:
         return self.repository.origins(soc, self.count or _ASSUMED_COUNT)

@@ -54,6 +54,11 @@ def path_of(uri: str) -> str:
     return os.path.normpath(path) if path else uri.replace("/", "%2F").replace("\\", "%5C")
 
 
+def _visible(name: str) -> str:
+    """The protocol forbids a blank name, and VS Code drops the whole outline for one."""
+    return name if name.replace("\ufeff", "").strip() else f'"{name}"'
+
+
 class Converter:
     """Make one for each request: it keeps the text of the files it has seen."""
 
@@ -186,7 +191,7 @@ class Converter:
 
     def document_symbol(self, symbol: Symbol) -> types.DocumentSymbol:
         return types.DocumentSymbol(
-            name=symbol.name,
+            name=_visible(symbol.name),
             kind=_SYMBOL_KINDS[symbol.kind],
             range=self.range(symbol.span),
             selection_range=self.range(symbol.name_span),
@@ -196,7 +201,7 @@ class Converter:
 
     def symbol_information(self, symbol: FlatSymbol) -> types.SymbolInformation:
         return types.SymbolInformation(
-            name=symbol.name,
+            name=_visible(symbol.name),
             kind=_SYMBOL_KINDS[symbol.kind],
             location=self.location(symbol.span),
             container_name=symbol.container,

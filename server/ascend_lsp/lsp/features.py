@@ -21,14 +21,18 @@ class Feature(NamedTuple):
     handler: Callable[[Request, Any], object]
     # Set if the client keeps showing the answer, and has to be told when other files change it.
     annotation: Annotation | None
+    # How many seconds the answer may wait for a survey of the repository, before it goes without.
+    patience: float | None
 
 
 FEATURES: list[Feature] = []
 
 
-def _feature(method: str, options: object = None, annotation: Annotation | None = None) -> Callable[[Handler], Handler]:
+def _feature(
+    method: str, options: object = None, annotation: Annotation | None = None, patience: float | None = None
+) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        FEATURES.append(Feature(method, options, handler, annotation))
+        FEATURES.append(Feature(method, options, handler, annotation, patience))
         return handler
 
     return register
@@ -64,7 +68,7 @@ def folding_range(request: Request, params: types.FoldingRangeParams) -> list[ty
     return [request.convert.fold(span) for span in request.analysis.folds(request.path)] or None
 
 
-@_feature(types.TEXT_DOCUMENT_HOVER)
+@_feature(types.TEXT_DOCUMENT_HOVER, patience=0.2)
 def hover(request: Request, params: types.HoverParams) -> types.Hover | None:
     analysis, convert, path, _ = request
     found = analysis.hover(path, convert.offset(path, params.position))

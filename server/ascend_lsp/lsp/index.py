@@ -45,6 +45,9 @@ class SymbolIndex:
         self._scanned: object = None
         self._rescan_at = 0.0
 
+    def source(self, path: str) -> Source:
+        return self._analysis.source(path)
+
     def expire(self) -> None:
         self._rescan_at = 0.0
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypeVar
@@ -11,9 +12,10 @@ from lsprotocol import types
 from msgspec import Struct, field
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from ascend_analyzers.core.files import Stamps, disk_stamp
+from ascend_analyzers.core.files import Stamp, Stamps, disk_stamp
+from ascend_analyzers.core.rules import internal_error
 from ascend_analyzers.core.setting_values import SettingsError
-from ascend_analyzers.core.source import Source
+from ascend_analyzers.core.source import Source, Span
 
 if TYPE_CHECKING:
     from ascend_lsp.lsp.session import Request, Session
@@ -29,6 +31,7 @@ _SHARE_SPENT_WAITING = 0.1
 _LONGEST_WAIT_SECONDS = 0.1
 # The event loop rounds a wait up to a millisecond.
 _SHORTEST_WAIT_SECONDS = 0.002
+_TEXT_NUMBERS = itertools.count()
 
 
 def can_refresh(capabilities: types.ClientCapabilities, feature: Annotation | Literal["diagnostics"]) -> bool:
@@ -48,10 +51,8 @@ class Document(Struct):
     annotations: dict[Annotation, Stamps] = field(default_factory=dict)
     # A dump's latest check, running or finished.
     check: asyncio.Task[None] | None = None
-
-    @property
-    def concerns_dumps(self) -> bool:
-        return self.is_dump or self.source.path.endswith(".toml")
+    # Stands for this text among the files that a dump rests on.
+    stamp: Stamp = field(default_factory=lambda: Stamp(0, 0, (next(_TEXT_NUMBERS),)))
 
     def drop_check(self) -> None:
         if self.check:
@@ -86,7 +87,7 @@ class Refresher:
             old.drop_check()
         if old and not new and not self.client_pulls:
             self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old.uri, []))
-        if any(document and document.concerns_dumps for document in (old, new)):
+        if any(document and document.is_dump for document in (old, new)):
             self._drop_dump_checks()
         self.schedule()
 
@@ -117,13 +118,16 @@ class Refresher:
         return result
 
     async def _recorded(self, path: str, work: Callable[[Request], Result]) -> tuple[Result, Stamps]:
+        texts = {path: document.stamp for path, document in self._documents.items()}
+
         def record(request: Request) -> tuple[Result, Stamps]:
             files = request.analysis.files
             with files.recording() as stamps:
                 result = work(request)
-            is_ours = request.analysis is self._session.analysis
+            if request.analysis is self._session.analysis:
+                return result, stamps
             # The stamp of a buffer means nothing to another analysis.
-            return result, stamps if is_ours else files.as_on_disk(stamps)
+            return result, files.as_on_disk(stamps) | {path: texts[path] for path in texts if path in stamps}
 
         return await self._session.answer(path, record)
 
@@ -142,7 +146,7 @@ class Refresher:
     def _examine_disk(self) -> None:
         self._session.analysis.files.refresh()
         # Neovim pulls for only one of the files that it opens at once, as when it restores a session.
-        if all(d.diagnostics is not None and self._holds(d, d.files_read) for d in self._documents.values()):
+        if all(map(self._is_current, self._documents.values())):
             self._watch_disk()
             self._refresh_annotations()
         else:
@@ -150,8 +154,16 @@ class Refresher:
 
     def _holds(self, document: Document, stamps: Stamps) -> bool:
         if document.is_dump:
-            return all(disk_stamp(path) == stamp for path, stamp in stamps.items())
+            return all(self._stamp_for_dumps(path) == stamp for path, stamp in stamps.items())
         return self._session.analysis.files.unchanged(stamps)
+
+    def _stamp_for_dumps(self, path: str) -> Stamp | None:
+        return self._documents[path].stamp if path in self._documents else disk_stamp(path)
+
+    def _is_current(self, document: Document) -> bool:
+        # A dump's check is dropped when the settings change, which they may have done while it was being pulled.
+        is_unchecked = document.diagnostics is None or (document.is_dump and document.check is None)
+        return not is_unchecked and self._holds(document, document.files_read)
 
     def _update(self, *, await_pulls: bool = True) -> None:
         self._watch_disk()
@@ -217,4 +229,9 @@ class Refresher:
 
 
 def _diagnostics(request: Request) -> list[types.Diagnostic]:
-    return [request.convert.diagnostic(finding) for finding in request.analysis.findings_in(request.path)]
+    """A failure is shown in its own document, and does not keep the others from being refreshed."""
+    analysis, convert, path, _ = request
+    try:
+        return [convert.diagnostic(finding) for finding in analysis.findings_in(path)]
+    except Exception as error:
+        return [convert.diagnostic(internal_error(Span(path, 0, 0), "checking the file", error))]

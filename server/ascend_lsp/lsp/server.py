@@ -7,8 +7,7 @@ import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -17,6 +16,7 @@ from ascend_analyzers.analysis import Overrides, commands
 from ascend_lsp.lsp.commands import STATUS, handler_for, status
 from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.features import FEATURES, Feature
+from ascend_lsp.lsp.pipes import Input, Output, end_soon
 from ascend_lsp.lsp.progress import run_off_the_loop
 from ascend_lsp.lsp.refresh import can_refresh
 from ascend_lsp.lsp.session import Request, Session
@@ -57,14 +57,15 @@ def _on_its_document(feature: Feature) -> Callable[[Session, Any], Awaitable[obj
         path = path_of(params.text_document.uri)
         if feature.annotation:
             return await ls.refresher.annotate(feature.annotation, path, work)
-        return await ls.answer(path, work)
+        return await ls.answer(path, work, patience=feature.patience)
 
     return handle
 
 
 def _is_unexpected(record: logging.LogRecord) -> bool:
-    """pygls logs a traceback even for a request that is declined or cancelled, which the reply explains."""
-    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+    """pygls logs a traceback for a request that is declined, and a warning for one that is cancelled too late."""
+    is_declined = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+    return not is_declined and not str(record.msg).startswith("Cancel notification for unknown")
 
 
 def serve(flags: Overrides) -> int:
@@ -74,8 +75,10 @@ def serve(flags: Overrides) -> int:
     session = create_server(flags)
     # What has been imported stays, so no collection needs to look at it again.
     gc.freeze()
-    session.start_io()
-    return 0 if session.was_shut_down else 1
+    pipes = Input(sys.stdin.buffer), Output(sys.stdout.buffer, session.exit_code)
+    session.start_io(*cast("tuple[BinaryIO, BinaryIO]", pipes))
+    end_soon(session.exit_code())
+    return session.exit_code()
 
 
 @_feature(types.INITIALIZE)
@@ -118,6 +121,11 @@ async def did_change_configuration(ls: Session, params: types.DidChangeConfigura
         ls.configure(params.settings)
 
 
+@_feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def did_change_workspace_folders(ls: Session, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    ls.configure(ls.later_settings)
+
+
 @_feature(types.TEXT_DOCUMENT_DID_OPEN)
 def did_open(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
     ls.update(params.text_document.uri, params.text_document.version, params.text_document.text)
@@ -148,7 +156,9 @@ def did_change_watched_files(ls: Session, params: types.DidChangeWatchedFilesPar
 @_feature(types.WORKSPACE_SYMBOL)
 async def workspace_symbol(ls: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     buffers = [document.source for document in ls.documents.values() if not document.is_dump]
-    search = partial(ls.index.search, params.query, ls.folders(), buffers, ls.analysis.overrides)
-    matches = await run_off_the_loop(ls, ls.index_thread, "Indexing operators", search)
-    convert = ls.request("").convert
-    return [convert.symbol_information(match) for match in matches]
+    folders, overrides, convert = ls.folders(), ls.analysis.overrides, ls.converter(ls.index.source)
+
+    def search() -> list[types.SymbolInformation]:
+        return list(map(convert.symbol_information, ls.index.search(params.query, folders, buffers, overrides)))
+
+    return await run_off_the_loop(ls, ls.index_thread, "Indexing operators", search)

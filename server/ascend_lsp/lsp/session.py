@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +15,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from ascend_analyzers.analysis import Analysis, Overrides
+from ascend_analyzers.core.background import Postponed, postponing
 from ascend_analyzers.core.setting_values import SettingsError
 from ascend_analyzers.core.source import Source
 from ascend_lsp import __version__
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
+from ascend_lsp.lsp.dumps import DumpAnalysis
 from ascend_lsp.lsp.index import SymbolIndex
 from ascend_lsp.lsp.progress import run_off_the_loop
 from ascend_lsp.lsp.refresh import Document, Refresher
@@ -57,11 +60,16 @@ class Session(LanguageServer):
         self.index = SymbolIndex()
         self.index_thread = ThreadPoolExecutor(1)
         self.initial_settings: object = None
+        self.later_settings: object = None
         self.is_neovim = False
         self.was_shut_down = False
         self._flags = flags
-        self._dump_analysis = Analysis(on_bad_settings=lambda error: None)
+        self._dump_analysis = DumpAnalysis()
         self._dump_thread = ThreadPoolExecutor(1)
+        self._survey_thread = ThreadPoolExecutor(1)
+
+    def exit_code(self) -> int:
+        return 0 if self.was_shut_down else 1
 
     def folders(self) -> list[str]:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
@@ -77,24 +85,51 @@ class Session(LanguageServer):
         self.analysis.files.refresh()
         return self._request(self.analysis, path)
 
-    async def answer(self, path: str, work: Callable[[Request], Result], *, reads_dumps: bool = False) -> Result:
+    async def answer(
+        self, path: str, work: Callable[[Request], Result], *, reads_dumps: bool = False, patience: float | None = None
+    ) -> Result:
         document = self.documents.get(path)
-        if not reads_dumps and not (document.is_dump if document else self.request(path).analysis.is_dump(path)):
-            return work(self.request(path))
-        request, overrides = self._request(self._dump_analysis, path), self.analysis.overrides
-        buffers = [other.source for other in self.documents.values() if other.concerns_dumps or other is document]
+        if reads_dumps or (document.is_dump if document else self.request(path).analysis.is_dump(path)):
+            return await self._answer_of_dump(path, work)
+        started: set[str] = set()
+        while True:
+            try:
+                with postponing(started):
+                    return work(self.request(path))
+            except Postponed as postponed:
+                started.add(postponed.title)
+                # It runs to its end even if this request is cancelled, since the next one will need it.
+                survey = asyncio.get_running_loop().run_in_executor(self._survey_thread, postponed.work)
+            await asyncio.wait([survey], timeout=patience)
+            if survey.done():
+                survey.result()
+
+    async def _answer_of_dump(self, path: str, work: Callable[[Request], Result]) -> Result:
+        request, buffers, overrides = self._request(self._dump_analysis, path), self._buffers(), self.analysis.overrides
 
         def mirrored() -> Result:
             request.analysis.mirror(buffers, overrides)
             return work(request)
 
-        return await run_off_the_loop(self, self._dump_thread, f"Reading {os.path.basename(path)}", mirrored)
+        try:
+            return await run_off_the_loop(self, self._dump_thread, f"Reading {os.path.basename(path)}", mirrored)
+        finally:
+            if not (path in self.documents and self.documents[path].is_dump):
+                self._let_go_of_dump(path)
 
-    def _request(self, analysis: Analysis, path: str) -> Request:
+    def _let_go_of_dump(self, path: str) -> None:
+        self._dump_thread.submit(self._dump_analysis.let_go, path, self._buffers(), self.analysis.overrides)
+
+    def _buffers(self) -> list[Source]:
+        return [document.source for document in self.documents.values()]
+
+    def converter(self, read: Callable[[str], Source]) -> Converter:
         encoding: Any = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
         open_uris = {path: document.uri for path, document in self.documents.items()}
-        convert = Converter(analysis.source, getattr(encoding, "value", encoding), open_uris, is_neovim=self.is_neovim)
-        return Request(analysis, convert, path, self.client_capabilities)
+        return Converter(read, getattr(encoding, "value", encoding), open_uris, is_neovim=self.is_neovim)
+
+    def _request(self, analysis: Analysis, path: str) -> Request:
+        return Request(analysis, self.converter(analysis.source), path, self.client_capabilities)
 
     async def fetch_settings(self) -> None:
         workspace = self.client_capabilities.workspace
@@ -106,6 +141,7 @@ class Session(LanguageServer):
 
     def configure(self, given: object) -> None:
         """Lay the editor's settings over those it started the server with. Flags still win."""
+        self.later_settings = given
         initial, later = _unwrapped(self.initial_settings), _unwrapped(given)
         settings = {**initial, **later} if isinstance(initial, Mapping) and isinstance(later, Mapping) else later
         folder = next(iter(self.folders()), None) or os.getcwd()
@@ -125,12 +161,16 @@ class Session(LanguageServer):
         if self.documents[path].is_dump:
             self.analysis.files.close(path)
         self.refresher.document_changed(earlier, self.documents[path])
+        if earlier and earlier.is_dump and not self.documents[path].is_dump:
+            self._let_go_of_dump(path)
 
     def forget(self, uri: str) -> None:
         self._drop_finished_handlers()
         self.analysis.files.close(path_of(uri))
         if document := self.documents.pop(path_of(uri), None):
             self.refresher.document_changed(document, None)
+            if document.is_dump:
+                self._let_go_of_dump(document.source.path)
 
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"{SOURCE}: {message}"))

@@ -16,7 +16,12 @@ from ascend_lsp.lsp.session import Session
 @cache
 def _folder() -> TemporaryDirectory[str]:
     """It is removed when the server exits."""
-    return TemporaryDirectory(prefix="ascend-lsp-")
+    return TemporaryDirectory(prefix="ascend-lsp-", ignore_cleanup_errors=True)
+
+
+def remove_shown_files() -> None:
+    if _folder.cache_info().currsize:
+        _folder().cleanup()
 
 
 async def show(ls: Session, command: str, markdown: str) -> None:
