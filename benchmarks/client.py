@@ -9,11 +9,12 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 SERVER = (sys.executable, "-m", "ascend_lsp", "server")
 _PATIENCE_SECONDS = 120
 Message = dict[str, Any]
+Connected = TypeVar("Connected", bound="Client")
 
 
 class Client:
@@ -30,7 +31,7 @@ class Client:
         self.request("initialize", {"processId": None, "rootUri": folder.as_uri(), "capabilities": capabilities})
         self.notify("initialized", {})
 
-    def __enter__(self) -> Client:
+    def __enter__(self: Connected) -> Connected:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -146,7 +146,6 @@ def replay(folders: Sequence[Path], files: int, edits: int, seed: int, counts: C
     chosen = samples(folders, files, Random(seed))
     for half, encoding in enumerate(("utf-16", "utf-8")):
         with TemporaryFile("a+b") as log, Replay(folders[0], encoding, log, counts) as client:
-            assert isinstance(client, Replay)
             for sample in chosen[half::2]:
                 counts[f"files: {sample.kind}"] += 1
                 yield from client.play(sample, edits, Random(f"{seed} {sample.path.parent.name} {sample.path.name}"))

@@ -72,9 +72,23 @@ def reads_dumps(command: str) -> bool:
     return any(command in kind.dump_commands for kind in KINDS)
 
 
+class _Shown(Struct):
+    """The check of an open file, and what it rests on."""
+
+    outcome: Checked
+    complaints: list[SettingsError]
+    stamps: Stamps
+    overrides: Overrides
+    revision: int
+
+
 class Analysis(Workspace):
-    _checked_at: tuple[int, Overrides] | None = None
-    _checked: dict[str, tuple[Checked, Stamps]]
+    def __init__(
+        self, overrides: Overrides | None = None, on_bad_settings: Callable[[SettingsError], None] | None = None
+    ) -> None:
+        super().__init__(overrides, on_bad_settings)
+        self._shown: dict[str, _Shown] = {}
+        self._complaints: dict[str, SettingsError] = {}
 
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
@@ -132,9 +146,10 @@ class Analysis(Workspace):
 
     def findings_in(self, path: str) -> list[Finding]:
         """What an editor shows in a file: its own findings, and those elsewhere that point at it."""
-        outcome = Checked()
-        for owner in dict.fromkeys((path, *self.shown_files())):
-            outcome.add(self._check_once(owner))
+        outcome, kept = Checked(), self._shown
+        self._shown = {p: self._check_shown(p, kept.get(p)) for p in dict.fromkeys([path, *self.shown_files()])}
+        for shown in self._shown.values():
+            outcome.add(shown.outcome)
         usage = replace(outcome.usage, commented={p: o for p, o in outcome.usage.commented.items() if p == path})
         found = self.gate.without_known(merged(outcome.findings + self.gate.audit(usage, outcome.subjects)), path)
         return [seen for finding in found if (seen := _seen_from(finding, path))]
@@ -143,20 +158,31 @@ class Analysis(Workspace):
         """The files whose findings may show in one another."""
         return [buffer.path for buffer in self.files.buffers()]
 
-    def _check_once(self, path: str) -> Checked:
-        """Each open file asks about all the others, so within one revision they share the answers."""
-        if self._checked_at != (moment := (self.files.revision, self.overrides)):
-            self._checked_at, self._checked = moment, {}
-        if path not in self._checked:
-            with self.files.recording() as stamps:
-                self._checked[path] = self.check(path), stamps
-        outcome, stamps = self._checked[path]
-        self.files.depend_on(stamps)
-        return outcome
+    def _check_shown(self, path: str, kept: _Shown | None) -> _Shown:
+        """Each open file asks about all the others at every edit, and they can outnumber what the readers keep."""
+        files = self.files
+        if (
+            kept
+            and kept.overrides is self.overrides
+            and (kept.revision == files.revision or files.unchanged(kept.stamps))
+        ):
+            files.depend_on(kept.stamps)
+            for error in kept.complaints:
+                super()._complain(error)
+            kept.revision = files.revision
+            return kept
+        self._complaints = {}
+        with files.recording() as stamps:
+            outcome = self.check(path)
+        return _Shown(outcome, list(self._complaints.values()), stamps, self.overrides, files.revision)
+
+    def _complain(self, error: SettingsError) -> None:
+        self._complaints[str(error)] = error
+        super()._complain(error)
 
     def forget(self, path: str | None) -> None:
         """Drop the results that rest on a file, or all of them, to free their memory."""
-        self._checked_at, self._checked = None, {}
+        self._shown = {}
         for _, project in self._projects.values():
             for memos in project.memos.values():
                 for key in [key for key, memo in memos.items() if path is None or path in memo.stamps]:
@@ -221,7 +247,7 @@ class Analysis(Workspace):
             self._complain(SettingsError(f"the target SoC `{target}` is unknown{hint}", "soc"))
 
 
-# More than any editor has open: each open file asks for the findings of all the others.
+# The open files of one operator share its findings.
 @cached(keep=256)
 def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Finding]:
     return kind.findings(project, subject)

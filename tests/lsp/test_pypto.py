@@ -18,3 +18,9 @@ def test_hover_the_kernels_line_and_the_lens(editor):
     document = editor.document(editor.open(GATE / "dyn_topo.txt"))
     [lens] = editor.request(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensParams(document))
     assert (lens.command.title[:7], lens.command.command) == ("3 tasks", "ascend.showStats")
+
+
+def test_the_kernels_line_is_that_of_its_unsaved_buffer(editor):
+    path, offset = editor.open(GATE_TILES), text_of(GATE_TILES).index("TILE_EXP")
+    editor.replace(editor.open(GATE / "kernel.py"), "pypto.exp(h)", "pypto.exp(h)  # 指数")
+    assert list(map(editor.text, editor.definition(path, offset))) == ["y[:] = pypto.exp(h)  # 指数"]
