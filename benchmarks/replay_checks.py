@@ -50,6 +50,11 @@ class Texts:
         lines = _LINE_END.split(text)
         return len(lines) - 1, self._width(lines[-1])
 
+    def _place_of(self, data: bytes, offset: int) -> Place:
+        """There is no position between the two bytes of a line end."""
+        is_inside = offset > 0 and data[offset - 1 : offset + 1] == b"\r\n"
+        return self.place_after(data[: offset - is_inside].decode(errors="replace"))
+
     def fresh_diagnostics(self) -> dict[Path, list[Shown]]:
         """Those of an analysis that has never seen another text."""
         errors: list[SettingsError] = []
@@ -60,7 +65,7 @@ class Texts:
         for path, text in self._buffers.items():
             data = text.encode()
             for finding in analysis.findings_in(str(path)):
-                start, end = (self.place_after(data[:offset].decode(errors="replace")) for offset in finding.span[1:])
+                start, end = (self._place_of(data, offset) for offset in finding.span[1:])
                 expected[path].append((finding.rule, finding.message, start, end))
         for path in {Path(error.span.path) for error in errors if error.span} & expected.keys():
             expected[path].append(_BAD_SETTINGS)

@@ -182,7 +182,7 @@ class Analysis(Workspace):
 
     def forget(self, path: str | None) -> None:
         """Drop the results that rest on a file, or all of them, to free their memory."""
-        self._shown = {}
+        self._shown = {p: shown for p, shown in self._shown.items() if path and path not in shown.stamps}
         for _, project in self._projects.values():
             for memos in project.memos.values():
                 for key in [key for key, memo in memos.items() if path is None or path in memo.stamps]:
@@ -253,7 +253,7 @@ def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Findin
     return kind.findings(project, subject)
 
 
-@cached(keep=50_000)
+@cached(keep=256)
 def _symbols(project: Project, kind: FileKind, path: str) -> Sequence[Symbol]:
     return kind.symbols(project, path)
 

@@ -162,6 +162,16 @@ async def test_a_closed_dump_is_freed(server, dumps_read, others):
     await until(lambda: [dump() is not None for dump in dumps_read] == [True] * len(others) + [False])
 
 
+async def test_nothing_is_kept_of_a_closed_definition(server):
+    server.open("untitled:1", MISSPELT)
+    await server.shows("untitled:1", "unknown-soc")
+    await server.reply(server.ask_about("untitled:1", types.TEXT_DOCUMENT_DOCUMENT_SYMBOL))
+    memos = server.session.analysis.project("untitled:1").memos
+    assert any("untitled:1" in memo.stamps for kept in memos.values() for memo in kept.values())
+    server.close("untitled:1")
+    assert not any("untitled:1" in memo.stamps for kept in memos.values() for memo in kept.values())
+
+
 async def test_a_dump_that_was_only_measured_is_freed(server, tree, dumps_read):
     uri = uri_of(tree(f"//- dyn_topo.txt\n{tasks(1, '')}").path("dyn_topo.txt"))
     stats = server.ask(types.WORKSPACE_EXECUTE_COMMAND, {"command": "ascend.showStats", "arguments": [uri]})

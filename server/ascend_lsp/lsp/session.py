@@ -167,6 +167,7 @@ class Session(LanguageServer):
     def forget(self, uri: str) -> None:
         self._drop_finished_handlers()
         self.analysis.files.close(path_of(uri))
+        self.analysis.forget(path_of(uri))
         if document := self.documents.pop(path_of(uri), None):
             self.refresher.document_changed(document, None)
             if document.is_dump:
