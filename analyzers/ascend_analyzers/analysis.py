@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ascend_analyzers.core.commands import Choices, Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Action, Completion, FileKind, Hover, InlayHint, Lens, Symbol
-from ascend_analyzers.core.files import Inaccessible, Unreadable
+from ascend_analyzers.core.files import Inaccessible, Stamps, Unreadable
 from ascend_analyzers.core.findings import Finding, Related, merged
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.names import did_you_mean
@@ -73,7 +73,24 @@ def reads_dumps(command: str) -> bool:
     return any(command in kind.dump_commands for kind in KINDS)
 
 
+class _Shown(Struct):
+    """The check of an open file, and what it rests on."""
+
+    outcome: Checked
+    complaints: list[SettingsError]
+    stamps: Stamps
+    overrides: Overrides
+    revision: int
+
+
 class Analysis(Workspace):
+    def __init__(
+        self, overrides: Overrides | None = None, on_bad_settings: Callable[[SettingsError], None] | None = None
+    ) -> None:
+        super().__init__(overrides, on_bad_settings)
+        self._shown: dict[str, _Shown] = {}
+        self._complaints: dict[str, SettingsError] = {}
+
     def candidates(self, folder: str, outcome: Checked) -> Iterator[str]:
         """The files below a folder that are worth opening, and the subjects that they belong to."""
         sieve = Sieve(self.project, folder)
@@ -130,13 +147,47 @@ class Analysis(Workspace):
 
     def findings_in(self, path: str) -> list[Finding]:
         """What an editor shows in a file: its own findings, and those elsewhere that point at it."""
-        others = [buffer.path for buffer in self.files.buffers() if buffer.path != path]
-        outcome = Checked()
-        for owner in (path, *others):
-            outcome.add(self.check(owner))
+        outcome, kept = Checked(), self._shown
+        self._shown = {p: self._check_shown(p, kept.get(p)) for p in dict.fromkeys([path, *self.shown_files()])}
+        for shown in self._shown.values():
+            outcome.add(shown.outcome)
         usage = replace(outcome.usage, commented={p: o for p, o in outcome.usage.commented.items() if p == path})
         found = self.gate.without_known(merged(outcome.findings + self.gate.audit(usage, outcome.subjects)), path)
         return [seen for finding in found if (seen := _seen_from(finding, path))]
+
+    def shown_files(self) -> list[str]:
+        """The files whose findings may show in one another."""
+        return [buffer.path for buffer in self.files.buffers()]
+
+    def _check_shown(self, path: str, kept: _Shown | None) -> _Shown:
+        """Each open file asks about all the others at every edit, and they can outnumber what the readers keep."""
+        files = self.files
+        if (
+            kept
+            and kept.overrides is self.overrides
+            and (kept.revision == files.revision or files.unchanged(kept.stamps))
+        ):
+            files.depend_on(kept.stamps)
+            for error in kept.complaints:
+                super()._complain(error)
+            kept.revision = files.revision
+            return kept
+        self._complaints = {}
+        with files.recording() as stamps:
+            outcome = self.check(path)
+        return _Shown(outcome, list(self._complaints.values()), stamps, self.overrides, files.revision)
+
+    def _complain(self, error: SettingsError) -> None:
+        self._complaints[str(error)] = error
+        super()._complain(error)
+
+    def forget(self, path: str | None) -> None:
+        """Drop the results that rest on a file, or all of them, to free their memory."""
+        self._shown = {p: shown for p, shown in self._shown.items() if path and path not in shown.stamps}
+        for _, project in self._projects.values():
+            for memos in project.memos.values():
+                for key in [key for key, memo in memos.items() if path is None or path in memo.stamps]:
+                    del memos[key]
 
     def is_dump(self, path: str) -> bool:
         return any(self._ask(path, lambda kind, project: [kind.is_dump(project, path)]))
@@ -199,13 +250,13 @@ class Analysis(Workspace):
             self._complain(with_place(project.files, settings_file, error) if settings_file else error)
 
 
-# More than any editor has open: each open file asks for the findings of all the others.
+# The open files of one operator share its findings.
 @cached(keep=256)
 def _findings(project: Project, kind: FileKind, subject: str) -> Sequence[Finding]:
     return kind.findings(project, subject)
 
 
-@cached(keep=50_000)
+@cached(keep=256)
 def _symbols(project: Project, kind: FileKind, path: str) -> Sequence[Symbol]:
     return kind.symbols(project, path)
 
