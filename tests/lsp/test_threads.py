@@ -131,6 +131,16 @@ async def test_a_survey_holds_up_only_the_lens_that_needs_it(server, tree, hold)
     assert "--ops=attention,2-1" in hover["result"]["contents"]["value"]
 
 
+async def test_a_lens_follows_settings_that_change_during_its_survey(server, tree, hold):
+    written, release = tree(TRANSFORMER + operators("add attention")), hold(surveyor, "socs_by_definition")
+    server.tell(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"settings": {"shards": {"count": 3}}})
+    lens = server.ask_about(written.path(path_of("attention")), types.TEXT_DOCUMENT_CODE_LENS)
+    await asyncio.sleep(0)
+    server.tell(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"settings": {"shards": {"count": 2}}})
+    release.set()
+    assert "shards 1 and 2 of 2" in (await server.reply(lens))["result"][0]["command"]["title"]
+
+
 async def test_an_edit_reads_no_other_definition_again_however_many_are_open(server, tmp_path, monkeypatch):
     paths = [str(tmp_path / f"op{number}" / "foo_def.cpp") for number in range(40)]
     for path in paths:

@@ -48,7 +48,7 @@ def recent_survey(project: Project, root: str, max_age: float) -> Mapping[str, f
         _SURVEYORS[project] = _Surveyor(project.settings)
     surveyor = _SURVEYORS[project]
     if root not in surveyor.latest or time.monotonic() - surveyor.latest[root].taken_at >= max_age:
-        prepare("Planning build shards", partial(surveyor.take, root, project.files.buffers()))
+        prepare((surveyor, root), partial(surveyor.take, root, project.files.buffers()))
     if root not in surveyor.latest:
         raise ShardError("the repository is still being read; ask again in a moment")
     return surveyor.latest[root].socs

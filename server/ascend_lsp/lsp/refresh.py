@@ -69,6 +69,8 @@ class Refresher:
         self._bad_settings: dict[str, SettingsError] = {}
         self._warned_about: set[str] = set()
         self._analysis_seconds = 0.0
+        self._examined: Stamps = {}
+        self._examined_at = -1
         self._timer: asyncio.Handle | None = None
 
     def note_bad_settings(self, error: SettingsError) -> None:
@@ -155,7 +157,12 @@ class Refresher:
     def _holds(self, document: Document, stamps: Stamps) -> bool:
         if document.is_dump:
             return all(self._stamp_for_dumps(path) == stamp for path, stamp in stamps.items())
-        return self._session.analysis.files.unchanged(stamps)
+        # Open files rest on much the same thousands of paths, and this runs every second.
+        files = self._session.analysis.files
+        if self._examined_at != files.revision:
+            self._examined_at, self._examined = files.revision, {}
+        self._examined.update({path: files.stamp(path) for path in stamps.keys() - self._examined.keys()})
+        return stamps.items() <= self._examined.items()
 
     def _stamp_for_dumps(self, path: str) -> Stamp | None:
         return self._documents[path].stamp if path in self._documents else disk_stamp(path)

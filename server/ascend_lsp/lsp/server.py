@@ -26,6 +26,8 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 _THREAD_SWITCH_SECONDS = 0.0005
 # Deeply nested code needs more than the half megabyte that macOS gives a thread.
 _THREAD_STACK_BYTES = 16 * 1024 * 1024
+# The command line puts full collections off for good, but in a server the results that caches drop would pile up.
+_OLDER_COLLECTIONS = (3, 2)
 _FEATURES: list[tuple[str, object, Callable[..., Any]]] = []
 
 
@@ -75,6 +77,7 @@ def serve(flags: Overrides) -> int:
     session = create_server(flags)
     # What has been imported stays, so no collection needs to look at it again.
     gc.freeze()
+    gc.set_threshold(gc.get_threshold()[0], *_OLDER_COLLECTIONS)
     pipes = Input(sys.stdin.buffer), Output(sys.stdout.buffer, session.exit_code)
     session.start_io(*cast("tuple[BinaryIO, BinaryIO]", pipes))
     end_soon(session.exit_code())

@@ -91,13 +91,13 @@ class Session(LanguageServer):
         document = self.documents.get(path)
         if reads_dumps or (document.is_dump if document else self.request(path).analysis.is_dump(path)):
             return await self._answer_of_dump(path, work)
-        started: set[str] = set()
+        started: set[object] = set()
         while True:
             try:
                 with postponing(started):
                     return work(self.request(path))
             except Postponed as postponed:
-                started.add(postponed.title)
+                started.add(postponed.key)
                 # It runs to its end even if this request is cancelled, since the next one will need it.
                 survey = asyncio.get_running_loop().run_in_executor(self._survey_thread, postponed.work)
             await asyncio.wait([survey], timeout=patience)
