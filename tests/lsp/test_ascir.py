@@ -37,7 +37,7 @@ def test_hover_definition_outline_and_folds(editor):
 def test_the_lens_shows_the_loop_nest_with_its_vector_function(editor):
     path = editor.open(PARENT)
     [lens, _] = editor.request(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensParams(editor.document(path)))
-    [action] = editor.actions(path, lens.range, "source")
+    [action, _] = editor.actions(path, lens.range, "source")
     assert (action.title, lens.command.command) == ("Show loop nest", "ascend.showLoopNest")
     markdown = execute(editor, lens.command.command, *lens.command.arguments)["markdown"]
     assert "  for z0z1Tb in range(z0z1Tb_size):  # per-core loop\n    load" in markdown

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ascend_analyzers.core.background import prepare
-from ascend_analyzers.core.files import Files
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.settings import Settings
 from ascend_analyzers.core.source import Source
+from ascend_analyzers.core.workspace import Workspace
 from ascend_analyzers.shards.model import ShardError
 from ascend_analyzers.shards.survey import socs_by_definition
 
@@ -24,17 +24,12 @@ class _Survey(NamedTuple):
 
 class _Surveyor:
     def __init__(self, settings: Settings) -> None:
-        self._project = Project(Files(), settings)
+        self._workspace = Workspace()
+        self._project = Project(self._workspace.files, settings)
         self.latest: dict[str, _Survey] = {}
 
     def take(self, root: str, buffers: Sequence[Source]) -> None:
-        files = self._project.files
-        files.refresh()
-        for path in {known.path for known in files.buffers()} - {buffer.path for buffer in buffers}:
-            files.close(path)
-        for buffer in buffers:
-            if files.buffer(buffer.path) is not buffer:
-                files.open(buffer)
+        self._workspace.mirror(buffers, self._workspace.overrides)
         socs = socs_by_definition(self._project, root)
         self.latest[root] = _Survey(time.monotonic(), socs)
 
