@@ -166,7 +166,8 @@ class Files:
         return _keep(self._recent_listings, folder, Listing(sorted(files), sorted(folders)))
 
     def _buffer_names(self, folder: str) -> list[str]:
-        return [name for parent, name in map(os.path.split, self._buffers) if parent == folder]
+        inside = (path for path in self._buffers if path.startswith(folder))
+        return [name for parent, name in map(os.path.split, inside) if parent == folder]
 
     def _current(self, path: str) -> Stamp | None:
         if path not in self._stamps:

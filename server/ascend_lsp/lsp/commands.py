@@ -41,7 +41,7 @@ def handler_for(command: str) -> Callable[..., Awaitable[dict[str, object]]]:
         except CommandError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
         # A command that a code action or a lens started has nobody waiting for its result.
-        if outcome.message:
+        if outcome.message and not (outcome.markdown and ls.has_own_interface("ascendViewer")):
             ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"{SOURCE}: {outcome.message}"))
         return {"message": outcome.message, "markdown": outcome.markdown, "data": outcome.data}
 

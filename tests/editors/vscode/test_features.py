@@ -139,16 +139,13 @@ def test_the_tiling_axis_hover_and_the_loop_nest_lens(window):
 
 def test_the_dtype_table_opens_from_the_context_menu_and_a_row_goes_to_its_line(window):
     window.open(SOFT_CLIP)
-    window.click("namespace ops", button="right")
-    window.menu("Ascend", "Show Dtype Table")
+    window.menu(lambda: window.click("namespace ops", button="right"), "Ascend", "Show Dtype Table")
     expect(window.result.locator("table").first).to_contain_text("BF16")
     policy = window.result.locator("meta[http-equiv=Content-Security-Policy]").get_attribute("content")
     assert policy.startswith("default-src 'none'") and "unsafe" not in policy
 
-    window.result.get_by_role("link", name="SoftClip").click()
-    window.expect_cursor_on_line(line_of(window, SOFT_CLIP, "OP_ADD"))
-    window.result.get_by_role("link", name="3", exact=True).click()
-    window.expect_cursor_on_line(line_of(window, SOFT_CLIP, "FLOATS ="))
+    window.follow(window.result.get_by_role("link", name="SoftClip"), line_of(window, SOFT_CLIP, "OP_ADD"))
+    window.follow(window.result.get_by_role("link", name="3", exact=True), line_of(window, SOFT_CLIP, "FLOATS ="))
 
 
 def test_a_result_follows_the_colour_theme(window):
@@ -182,8 +179,7 @@ def test_table_edits_ask_in_a_picker_from_a_code_action_and_from_the_palette(win
 def test_the_statistics_lens_draws_the_graph_and_a_node_goes_to_its_line(window):
     window.open(DUMP)
     window.editor.get_by_role("button", name="Show graph statistics").first.click()
-    window.result.locator(".node").filter(has_text="abs0").click()
-    window.expect_cursor_on_line(line_of(window, DUMP, "abs0 : ascir.ops.Abs"))
+    window.follow(window.result.locator(".node").filter(has_text="abs0"), line_of(window, DUMP, "abs0 : ascir.ops.Abs"))
 
 
 def test_statistics_of_a_dump_that_is_too_large_to_open(window):
@@ -195,8 +191,7 @@ def test_statistics_of_a_dump_that_is_too_large_to_open(window):
 
 def test_two_runs_are_compared_from_the_explorer(window):
     window.command("Collapse Folders in Explorer")
-    window.in_explorer("after").click(button="right")
-    window.menu("Compare Graph Statistics")
+    window.menu(lambda: window.in_explorer("after").click(button="right"), "Compare Graph Statistics")
     window.choose_file(window.root / "before/dyn_topo.txt")
     expect(window.result.locator("body")).to_contain_text(re.compile(r"Tasks\s*3\s*5\s*\+2"))
 

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote, urlencode
 
 from playwright.sync_api import TimeoutError as NotYet
@@ -139,12 +139,23 @@ class Window:
         action.hover(force=True)
         action.click()
 
-    def menu(self, *titles):
-        for title in titles:
-            item = self.page.get_by_role("menuitem", name=title)
-            item.hover()
-            expect(item).to_be_focused()
-            self.page.keyboard.press("Enter")
+    def menu(self, right_click, *titles):
+        """A menu keeps the entries that it had when it opened, and closes when the editor under it moves."""
+
+        def point_at_last():
+            self.page.keyboard.press("Escape")
+            self.page.keyboard.press("Escape")
+            right_click()
+            with suppress(NotYet, AssertionError):
+                for title in titles:
+                    item = self.page.get_by_role("menuitem", name=title)
+                    item.hover(timeout=_ATTEMPT_MS)
+                    expect(item).to_be_focused(timeout=_ATTEMPT_MS)
+                    if title != titles[-1]:
+                        self.page.keyboard.press("Enter")
+
+        self.until(point_at_last, self.page.get_by_role("menuitem", name=titles[-1]).and_(self.page.locator(":focus")))
+        self.page.keyboard.press("Enter")
 
     def in_explorer(self, name):
         return self.page.locator(".explorer-folders-view").get_by_role("treeitem", name=name, exact=True)
@@ -159,8 +170,9 @@ class Window:
         if not self.page.locator(".notifications-center.visible").count():
             self.page.locator('[id="status.notifications"]').click()
 
-    def expect_cursor_on_line(self, line):
-        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+    def follow(self, link, line):
+        """Clicks in a result, whose script may still be loading, and expects the cursor on a line."""
+        self.until(link.click, self.page.locator('[id="status.editor.selection"]').filter(has_text=f"Ln {line},"))
 
     def expect_language(self, name):
         expect(self.page.locator('[id="status.editor.mode"]')).to_have_text(name)
