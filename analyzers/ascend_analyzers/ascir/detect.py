@@ -22,7 +22,7 @@ _NO_BREAK_SPACE = b"\xc2\xa0"
 _VIEWS = rb"\s*={20,}\s+Graph:[^\r\n]*[\s=-]*(?:VIEW +\d|(?:V|VI|VIE|VIEW ?)?\Z)"
 _PLAIN = rb"\s*Graph:[^\r\n]*\s+Sizes:"
 _LONG = rb"allow_oversize_axis|\.y\d*\.dtype"
-_PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*:?\s*\{'
+_PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*(?::\s*)?\{'
 _NUMBERED_NAME = r"(?:ascgraph|ge_onnx)_(\d+)_(.*)"
 
 

@@ -18,9 +18,9 @@ Role = Literal["shape", "dtype", "format", "integer", "real", "bool", "integers"
 When = Literal["always", "success", "unknown"]
 
 _KEY = rb'\s*,\s*"([^"\\\n]*)"'
-_TENSOR = re.compile(rb"GetTensor(List)?GE\s*(?:<[^;(]*>)?\s*\(\s*\w+" + _KEY * 3)
+_TENSOR = re.compile(rb"GetTensor(List)?GE\s*(?:<[^;(]{0,200}>\s*)?\(\s*\w+" + _KEY * 3)
 _DTYPE = re.compile(rb"GetDataTypeGE\s*\(\s*\w+" + _KEY + rb"\s*,")
-_VALUE = re.compile(rb"(?:(\w+)\s*\(\s*)?ReadMap\s*\(\s*\w+" + _KEY + rb'\s*(\)|,\s*""\s*\)|,)')
+_VALUE = re.compile(rb"(?:\b(\w+)\s*\(\s*)?ReadMap\s*\(\s*\w+" + _KEY + rb'\s*(\)|,\s*""\s*\)|,)')
 _ROLES: dict[bytes, Role] = {
     **dict.fromkeys((b"stoi", b"stol", b"stoll", b"stoul", b"stoull"), "integer"),
     b"stof": "real",

@@ -12,7 +12,7 @@ from ascend_analyzers.cpp.unit import Unit
 from ascend_analyzers.cpp.values import Braces, Enum, Value
 
 _LIST = re.compile(rb"\{\s*(?:\w+::\w+\s*,\s*)*(?:\w+::\w+\s*)?\}")
-_NAME = re.compile(r"\w+::(\w+)")
+_NAME = re.compile(r"\b\w+::(\w+)")
 # An argument or an initialiser. Other lists, such as a member's in a constructor, are taken apart by their nodes.
 _WHOLE_VALUE = re.compile(rb"[(=]\s*(\{[\w\s:,]{24,}\})")
 

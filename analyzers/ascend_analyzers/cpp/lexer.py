@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
-STRING = rb'"[^"\\\n]*(?:\\(?:\r\n|(?s:.))[^"\\\n]*)*"'
+# An escaped quote starts no string, or one that is never closed would be searched again from each of them.
+STRING = rb'"(?<!\\")[^"\\\n]*(?:\\(?:\r\n|(?s:.))[^"\\\n]*)*"'
 # After a digit an apostrophe is a separator, as in 1'000.
 CHARACTER = rb"'(?:(?<![0-9A-Fa-f]')|(?<=u8'))(?:[^'\\\n]|\\.){1,10}'"
 LITERAL = b"|".join((RAW_STRING, STRING, CHARACTER))

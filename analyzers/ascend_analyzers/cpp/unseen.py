@@ -13,7 +13,7 @@ from ascend_analyzers.cpp.scopes import Scope
 from ascend_analyzers.cpp.values import Place, Unknown
 
 # Logging and assertions only read their arguments.
-_HARMLESS = re.compile(r"(?:^|_|GE)LOG(?:[DIWET]|_[A-Z_]+)?$|(?:^|::)(?:f?printf|puts|fflush|assert)$|UNUSED")
+_HARMLESS = re.compile(r"(?:^|_|GE)LOG(?:[DIWET]|_[A-Z_]{1,60})?$|(?:^|::)(?:f?printf|puts|fflush|assert)$|UNUSED")
 
 
 def not_declared(name: str) -> str:

@@ -11,7 +11,7 @@ from ascend_analyzers.hardware.presets import PRESETS_FILE, read_presets
 from ascend_analyzers.hardware.socs import SocCatalogue
 
 _CMAKE_LIST = re.compile(
-    rb"(?i:set\s*\(|list\s*\(\s*APPEND\s)\s*ASCEND_ALL_COMPUTE_UNIT\s([^)]*?)(?:\sCACHE\s|\sPARENT_SCOPE|\))"
+    rb"(?i:set\s*\(|list\s*\(\s*APPEND\s)\s*ASCEND_ALL_COMPUTE_UNIT\s([^()]*?)(?:\sCACHE\s|\sPARENT_SCOPE|\))"
 )
 _SHELL_LIST = re.compile(rb"\bSUPPORT_COMPUTE_UNIT_SHORT\+?=\(([^()]*)\)")
 _DECLARATIONS = (

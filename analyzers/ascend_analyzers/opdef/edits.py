@@ -16,7 +16,7 @@ Edits = Sequence[Edit] | None
 
 _ELEMENT = re.compile(rb"[\w:]+")
 _PLAIN_LIST = re.compile(rb"\{\s*(?:[\w:]+\s*,\s*)*(?:[\w:]+\s*)?\}")
-_BARE_RECEIVER = re.compile(rb"\s*(?:this\s*->\s*)?\w+\s*(?:\(\s*\))?\s*;\s*")
+_BARE_RECEIVER = re.compile(rb"\s*(?:this\s*->\s*)?\w+\s*(?:\(\s*\)\s*)?;\s*")
 _RECEIVER = re.compile(rb"(?:this\s*->|\w+\s*(?:\.|->))?\s*\w+(?:\s*\(\s*\))?(?=\s*(\.|->))")
 _NEXT_LINK = re.compile(rb"[ \t]*(?://[^\r\n]*)?(\r?\n[ \t]*)\.")
 _LINE_WIDTH = 120

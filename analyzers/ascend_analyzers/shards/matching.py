@@ -42,11 +42,11 @@ _TAG_WORDS = _TAG_PARTS | {"910A": "ascend910", "ATLAS_A2": "ascend910b"}
 
 _ON_ONE_LINE = re.compile(rb'AddConfig\("(\w+)"')
 _LITERAL_CALL = re.compile(rb'\bAddConfig\s*\(\s*"(\w+)"\s*[,)]')
-_HELPER = re.compile(rb'SetAscendConfig\([^,]+,\s*"([^"]+)"(?:,\s*"([^"]+)")?\)')
-_STATIC_MAP = re.compile(rb"static\s+const\s+std::map<std::string[^>]*>\s+\w+\s*=\s*\{([^}]+)\}")
+_HELPER = re.compile(rb'SetAscendConfig\([^,]{1,200},\s*"([^"]+)"(?:,\s*"([^"]+)")?\)')
+_STATIC_MAP = re.compile(rb"static\s+const\s+std::map<std::string[^>]{0,200}>\s+\w+\s*=\s*\{([^}]+)")
 _WORD = re.compile(rb'"(\w+)"')
-_TAG = re.compile(rb"FOREACH_OPDEF\(([^,]+),|FOREACH_OPDEF_END_([^(]+)\(")
-_BY_ARCHITECTURE = re.compile(rb"\bAddConfigByArch\s*\([^,;]*,\s*(?:\w+::)*([^,;)\s]+)")
+_TAG = re.compile(rb"FOREACH_OPDEF\(([^,]{1,200}),|FOREACH_OPDEF_END_([^(]{1,200})\(")
+_BY_ARCHITECTURE = re.compile(rb"\bAddConfigByArch\s*\([^,;]{0,200},\s*(?:\w+::)*([^,;)\s]+)")
 _CONSTRUCTOR = re.compile(rb":\s*OpDef\s*\(\s*\w+\s*\)\s*\{")
 _DIRECTIVE = re.compile(rb"#\s*(?:if|define)")
 # What could skip or repeat a call: control flow, a lambda, or the start of another function.

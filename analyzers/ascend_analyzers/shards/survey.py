@@ -19,7 +19,7 @@ from ascend_analyzers.shards.registered import registered_socs
 # Most of an operator's folders and sources are these, and none of them registers a SoC.
 _WITHOUT_DEFINITIONS = frozenset({"op_kernel", "op_kernel_aicpu", "op_api", "op_graph", "framework", "config"})
 _NOT_A_CONFIG = re.compile(r"tiling|infer_?shape|^aclnn_")
-_DSL_SOC = re.compile(rb'^\s*set\s*\(\s*CANNBOTDSL_COMPUTE_UNIT\s+"?([\w-]+)"?\s+CACHE\b', re.MULTILINE)
+_DSL_SOC = re.compile(rb'^[ \t]*set\s*\(\s*CANNBOTDSL_COMPUTE_UNIT\s+"?([\w-]+)"?\s+CACHE\b', re.MULTILINE)
 
 
 class Contents(NamedTuple):
@@ -86,7 +86,7 @@ def dsl_operators(project: Project, root: str, soc: str) -> list[str]:
 
 def _enables_dsl_kernel(project: Project, folder: str) -> bool:
     build = project.try_read(os.path.join(folder, "op_dsl", "CMakeLists.txt"))
-    call = rf'^\s*enable_cannbotdsl_kernel\s*\(\s*("?){re.escape(os.path.basename(folder))}\1\s'
+    call = rf'^[ \t]*enable_cannbotdsl_kernel\s*\(\s*("?){re.escape(os.path.basename(folder))}\1\s'
     return build is not None and re.search(call, build.text(), re.MULTILINE) is not None
 
 

@@ -24,8 +24,8 @@ _EMPTY_CALL = re.compile(rb"\s*\(\s*\)")
 _TYPE_BEFORE = re.compile(rb"(?:[\s*&\\]|\btsnoc\b|\b\w+__\b)+(>[^;(){}]*?<\s*)?(\w+)")
 _AFTER_DECLARED = re.compile(rb"\s*[;=,)({\[]")
 _FROM_MACRO = re.compile(rb"(GET_TILING_DATA\w*|COPY_TILING_WITH_STRUCT)\s*\(([^;()]*)\Z")
-_NAMED_TYPE = re.compile(rb"\s*=[^;]*?(?:GetTilingData|_cast|make_unique|make_shared)\s*<([^;()]*)>\s*\(")
-_COPIED = re.compile(rb"\s*=\s*[&*(\s]*(?:\w+(?:\.|->))*(\w+)[)\s]*;")
+_NAMED_TYPE = re.compile(rb"\s*=[^;]{0,400}?(?:GetTilingData|_cast|make_unique|make_shared)\s*<([^;()]{0,400})>\s*\(")
+_COPIED = re.compile(rb"\s*=[&*(\s]*(?:\w+(?:\.|->))*(\w+)[)\s]*;")
 _NOT_TYPES = {"return", "else", "delete", "case", "sizeof", "define", "do", "new", "throw"}
 _SOUNDS_LIKE_TILING = re.compile(r"til|^t[dl]_?$", re.I)
 _LOOK_BEHIND = 200

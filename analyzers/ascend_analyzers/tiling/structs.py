@@ -14,7 +14,7 @@ from ascend_analyzers.operator.readers.ctext import split_arguments
 _BEGIN = re.compile(rb"BEGIN_TILING_DATA_DEF(?:_WITH_OP)?\s*\(\s*(\w+)\s*[,)]")
 _END = re.compile(rb"(?:END|BEGIN)_TILING_DATA_DEF|\Z")
 _MACRO_FIELD = re.compile(rb"\bTILING_DATA_FIELD_DEF(_ARR|_STRUCT)?\s*\(")
-_ATTRIBUTE = rb"(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\[\[[^\]]*\]\]"
+_ATTRIBUTE = rb"(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\[\[[^\[\]]*\]\]"
 _HEAD = re.compile(
     rb"(?:struct|class)\b\s*(?:(?:%s)\s*)*(?:(\w+)\s*)?(?:final\s*)?(?::(?!:)([^;{}()]{1,300}))?\{" % _ATTRIBUTE
 )
@@ -24,7 +24,7 @@ _MARK = re.compile(rb"[(){}\[\]<>;,=]|" + LITERAL)
 _BRACE = re.compile(rb"[{}]|" + LITERAL)
 _NOT_A_FIELD = re.compile(rb"\s*(?:static|constexpr|using|typedef|friend|template|enum|static_assert)\b")
 _DECLARATOR = re.compile(rb"([A-Za-z_]\w*)\s*((?:\[[^\]]*\]\s*)*)(?::\s*\w+\s*)?\Z")
-_TEMPLATE_ARGUMENTS = re.compile(rb"<.*>", re.S)
+_TEMPLATE_ARGUMENTS = re.compile(rb"<(?:.*>|.*)", re.S)
 _TYPE_WORD = re.compile(rb"\b(?!(?:const|volatile|__\w+)\b)[A-Za-z_]\w*")
 _INITIALISERS_GO_ON = re.compile(rb"\s*[{,]")
 _LONGEST_DECLARATION = 400

@@ -11,10 +11,10 @@ from ascend_analyzers.core.source import Source, Span
 
 _PROPERTY = re.compile(rb"\.(?P<key>[\w.\[\]]+)\s*(?P<sign>[=:])\s*(?P<value>.*)")
 _PUNCTUATION = re.compile(rb"[(){},]")
-_ATTRIBUTE = re.compile(rb'\.(\w+)\s*=\s*\w+:\s*(?:"((?:[^"\\]|\\.)*)"|(.*?)(?=\.[A-Za-z_]\w*\s*=|\s*\}?$))')
-_TEMPORARY = re.compile(rb"\{((?:buf_)?id=(-?\d{1,9})),\s*size=(.*?)(?:,\s*life_cycle=-?\d+)?\}")
+_ATTRIBUTE = re.compile(rb'\.(\w+)\s*=\s*\w+:\s*(?:"((?:[^"\\]|\\.)*)"|(.*?)(?=\.[A-Za-z_]\w*\s*=|\}?$))')
+_TEMPORARY = re.compile(rb"\{((?:buf_)?id=(-?\d{1,9})),\s*size=([^{}]*?)(?:,\s*life_cycle=-?\d+)?\}")
 _MEMORY = re.compile(rb"(\w+)\[(.*)\]")
-_MEMORY_FIELD = re.compile(rb"(\w+)=(-?\w+)")
+_MEMORY_FIELD = re.compile(rb"\b(\w+)=(-?\w+)")
 _REFERENCE = re.compile(r"(?P<node>.*)\.(?P<port>\w*(?:\[[0-9]+\])?)")
 _OUTPUT = re.compile(r"y\[?([0-9]{0,9})\]?")
 _NUMBER = re.compile(r"[0-9]{1,18}")

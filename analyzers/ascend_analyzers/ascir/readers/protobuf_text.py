@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from ascend_analyzers.ascir.model import Word
 from ascend_analyzers.core.source import Span
 
-STRING = rb'"(?P<string>[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)"'
+STRING = rb'"(?<!\\")(?P<string>[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*)"'
 _ENTRY = re.compile(
     rb"(?P<key>\w+)\s*(?:(?::\s*)?(?P<open>\{)|:\s*(?:%s|(?P<plain>[-+.\w]+)))|(?P<close>\})|#[^\n]*|(?P<other>\w+|[^\s,;])"
     % STRING

@@ -16,10 +16,10 @@ from ascend_analyzers.operator.host.outline import Block, Outline
 from ascend_analyzers.operator.readers.ctext import included_names, live_code, split_arguments
 
 _CONSTANT = re.compile(
-    rb"const(?:expr)?\s+(?:[\w:]+\s+){1,4}(\w+)\s*(?:=\s*([^;{}\"]{1,200});|\{([^;{}\"]{1,200})\}\s*;)"
+    rb"const(?:expr)?\s+(?:[\w:]+\s+){1,4}(\w+)\s*(?:=\s*(?!\s)([^;{}\"]{1,200});|\{([^;{}\"]{1,200})\}\s*;)"
 )
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)[ \t]+([^\n\"]{1,200})")
-_ENUM = re.compile(rb"enum\s+(?:class\s+|struct\s+)?(\w*)[\w\s:]*\{")
+_ENUM = re.compile(rb"enum\s+(?:class\s+|struct\s+)?(?!\s)(\w*)(?!\w)(?:\s*(?:\w+\b|:)){0,12}\s*\{")
 _ENUMERATOR = re.compile(rb"(\w+)\s*(?:=\s*(.+))?", re.S)
 _CAST = re.compile(
     rb"static_cast\s*<[^<>]*>|\(\s*(?:std::)?(?:u?int\d*(?:_t)?|size_t)\s*\)|\b(?:u?int\d*_t|size_t)(?=\s*\()"

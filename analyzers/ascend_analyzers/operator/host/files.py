@@ -33,12 +33,12 @@ _ACCESS = re.compile(
 # `context()->template G`, to be matched in reversed text: a search for it would start anew at each character.
 _RECEIVER_BACKWARDS = re.compile(rb"[GS](?:\s+etalpmet)?\s*(?:>-|\.)\s*\)??(?:\s*\)\s*\()?\s*(\w+)")
 _CONTEXT = re.compile(rb"context|ctx|nodeinfo|node_info", re.I)
-_DECLARED_CONTEXT = re.compile(rb"(?:Tiling|Infer\w+|OpExecute)Context\s*\*\s*(?:const\s+)?(\w+)")
+_DECLARED_CONTEXT = re.compile(rb"(?:Tiling|Infer\w{1,60}|OpExecute)Context\s*\*\s*(?:const\s+)?(\w+)")
 _DECLARED_ATTRIBUTES = re.compile(rb"RuntimeAttrs\s*\*\s*(?:const\s+)?(\w+)")
 _ASSIGNED_ATTRIBUTES_BACKWARDS = re.compile(rb";\s*\)\(srttAteG>-\w+\s*=\s*(\w+)")
 _TELLING_WORDS = (b"IMPL_OP", b"_TEMPLATE", b"ContextBuilder")
-_REGISTRATION = re.compile(rb"(IMPL_OP\w*|REGISTER_\w*TILING_TEMPLATE\w*)\s*\(")
-_LINK = re.compile(rb"\s*\.\s*(\w+)\s*(?:<[^;()]*>)?\s*\(")
+_REGISTRATION = re.compile(rb"(IMPL_OP\w{0,60}|REGISTER_\w{0,60}TILING_TEMPLATE\w{0,60})\s*\(")
+_LINK = re.compile(rb"\s*\.\s*(\w+)\s*(?:<[^;()]*>\s*)?\(")
 _LAST_WORD = re.compile(rb"(\w+)\W*\Z")
 
 

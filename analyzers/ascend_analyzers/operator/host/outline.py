@@ -12,7 +12,7 @@ from ascend_analyzers.cpp.lexer import LITERAL
 _BRACE = re.compile(rb"\{|\}|" + LITERAL)
 _DIRECTIVE = re.compile(rb"#(?:[^\n\\]|\\\r?\n|\\)*")
 _CLASS = re.compile(rb"\b(?:class|struct)\s+(\w+)[^()=;]*\Z")
-_CALLED = re.compile(rb"\b(?:(\w+)\s*(?:<[^<>()]*>)?\s*::\s*)?~?(\w+)\s*\(")
+_CALLED = re.compile(rb"\b(?:(\w+)\s*(?:<[^<>()]*>\s*)?::\s*)?~?(\w+)\s*\(")
 _TRANSPARENT = re.compile(rb'\bnamespace\b[\w\s:]*\Z|"C"\s*\Z')
 _STEPS = {b"{": 1, b"}": -1}
 _LONGEST_HEAD = 1500

@@ -9,7 +9,7 @@ from itertools import islice
 from ascend_analyzers.cpp.lexer import LITERAL, blank_comments
 
 _CONDITIONAL = re.compile(rb"#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b([^\n]*)")
-_TEST_ONLY = rb"\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b)\w*"
+_TEST_ONLY = rb"(?=\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b))\w+"
 _FALSE = re.compile(rb"if\s*\(?\s*(?:0|false|defined\s*\(?\s*%s\s*\)?)\s*\)?|ifdef\s+%s" % (_TEST_ONLY, _TEST_ONLY))
 _TRUE = re.compile(rb"if\s*\(?\s*(?:1|true|!\s*defined\s*\(?\s*%s\s*\)?)\s*\)?|ifndef\s+%s" % (_TEST_ONLY, _TEST_ONLY))
 _BRACKET = re.compile(rb"[(){}\[\],;]|" + LITERAL)
@@ -26,7 +26,7 @@ def live_code(data: bytes) -> bytes:
     for directive in _CONDITIONAL.finditer(text):
         name, (start, end) = directive[1], directive.span()
         if name.startswith(b"if"):
-            spelt = (name + directive[2]).strip()
+            spelt = b" ".join((name + directive[2]).split())
             live = False if _FALSE.fullmatch(spelt) else True if _TRUE.fullmatch(spelt) else None
             stack.append((live, start))
         elif stack:

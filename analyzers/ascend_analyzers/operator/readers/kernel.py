@@ -24,7 +24,7 @@ from ascend_analyzers.operator.readers.faults import open_companion, syntax_erro
 
 _ATTRIBUTE = rb"(?:__attribute__\s*\(\([^()]*(?:\([^()]*\)[^()]*)*\)\)|\[\[[^\[\]]*\]\])"
 _ENTRY = re.compile(rb"__global__\b[^;{}\"]{0,200}?\bvoid\s+(?:__\w+__\s+|%s\s*)*(\w+)\s*\(" % _ATTRIBUTE)
-_PARAMETER = re.compile(rb"(?:\\\s+|%s\s*)*(?:[\w:*&\s]*[\w*&][\s*&]+(\w+)|(GM_ADDR))" % _ATTRIBUTE)
+_PARAMETER = re.compile(rb"(?:\\\s+|%s\s*)*(?!\s)(?:[\w:*&\s]*[\w*&](?:\s*[*&]|\s+)(\w+)|(GM_ADDR))" % _ATTRIBUTE)
 _LACKS_A_COMMA = re.compile(rb"GM_ADDR\s+([a-z]\w*)\s+GM_ADDR\b")
 _TRAILING_COMMA = re.compile(rb"\s*(,)\s*\)")
 _ENDS_WITH_A_MACRO = re.compile(rb"(?:GM_ADDR\s|\*)\s*(?!const\b|__)\w+\s+[A-Z][A-Z\d_]+\Z")

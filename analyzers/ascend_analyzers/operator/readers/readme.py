@@ -15,7 +15,7 @@ _SUPPORTED = "√✓✔✅"
 # Chinese input methods type wide spaces, and emoji come with a variation selector.
 _PADDING = "(?:[ \t*`]|\u3000|\u00a0|\ufe0f|</?(?:b|strong)>)*"
 _ROW = re.compile(
-    rf"(?:\n[ \t]*\|?(?P<cell>[^|\n]+)\||<td[^>]*>(?P<html>[^\n]{{1,200}}?)</td>\s*<td[^>]*>\s*){_PADDING}"
+    rf"(?:\n[ \t]*(?![ \t])\|?(?P<cell>[^|\n]+)\||<td[^>]*>(?P<html>[^\n]{{1,200}}?)</td>\s*<td[^>]*>\s*){_PADDING}"
     rf"(?P<mark>{'|'.join(_SUPPORTED)}|×|✗|✘|❌|[xX]){_PADDING}(?:\|?[ \t]*(?![^\n])|\s*</td>\s*</tr>)".encode()
 )
 _COMMENT = re.compile(rb"<!--.*?-->", re.S)

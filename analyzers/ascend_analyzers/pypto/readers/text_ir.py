@@ -33,7 +33,7 @@ _HEADER = re.compile(rb"Function (\S+)\[" + _ID + rb"\] (\d+) (\w+) (\w+) \{")
 _TYPE = re.compile(rb"<((?:-?\d{1,18} ?x ?){0,64})([A-Z]\w*?)(?:_NZ)?(?: /|>)")
 _RAW = re.compile(rb"RAWTENSOR\[ *\d+\] *(<.*?>) @" + _ID + rb'(?:"(.*)")?')
 _REFERENCE = re.compile(rb"%" + _ID + rb"@" + _ID + rb"(?:[^@#]*#\(-?\d+\)(?:(MEM_\w+)::(MEM_\w+))?)?")
-_OPERATION = re.compile(rb"(?:(?<== )|(?<![^\s]))!" + _ID + rb" ([\w.]+)\(g:" + _ID + rb"[^)]*\)")
+_OPERATION = re.compile(rb"(?:(?<== )|(?<![^\s]))!" + _ID + rb" ([\w.]+)\(g:" + _ID + rb"[^()]*\)")
 _CALLEE = re.compile(rb" \S+\[(\d+)\]_\d+")
 # After 0.2 a column follows the line, and other comments may follow this one.
 _LOCATION = re.compile(rb"/\* (.+?\.\w+):(\d{1,9})(?::-?\d+)? \*/")
