@@ -1,7 +1,7 @@
 """Fuzzes each parser, and the rules behind it, with atheris: `python -m benchmarks.fuzz [TARGET...]`.
 
-A failure is an exception, an `internal-error`, a span outside its file, or an input that takes too long. The first input
-of each kind of failure is kept in the output folder, and the run goes on. Exits with 1 if there was any.
+A failure is an exception, an `internal-error`, a span outside its file, or an input that takes too long. The first
+input of each kind of failure is kept in the output folder, and the run goes on. Exits with 1 if there was any.
 """
 
 from __future__ import annotations
@@ -150,7 +150,8 @@ def stretched(seed: bytes, size: int) -> Iterator[bytes]:
 
 def _run(name: str, options: argparse.Namespace, scratch: Path) -> NoReturn:
     """In a process of its own, because libFuzzer runs once and never returns."""
-    repository, corpus = scratch / "repository", options.output / "corpus" / name
+    repository, corpus = scratch / name, options.output / "corpus" / name
+    write_repository(repository, [name])
     trial = Trial(name, repository, options.output, options.most_seconds)
     seeds = seeds_of(trial.target, repository)
     seeds += [path.read_bytes() for folder in options.seeds for path in sorted((folder / name).glob("*"))]
@@ -206,7 +207,6 @@ def main() -> int:
         _import_instrumented()
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        write_repository(Path(scratch, "repository"))
         for name in options.targets or TARGETS:
             if (child := os.fork()) == 0:
                 _run(name, options, Path(scratch))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from codecs import BOM_UTF8
 from typing import TYPE_CHECKING
 
 from ascend_analyzers.core.files import Inaccessible, Unreadable
@@ -42,7 +43,11 @@ def read_source(project: Project, path: str) -> Source:
         raise LimitExceeded("dump-size", most, f"the file has {stamp.size} bytes")
     source = project.files.read(path, most)
     # Text pasted from a web page has no-break spaces. Two spaces keep every offset.
-    return Source(path, source.data.replace(_NO_BREAK_SPACE, b"  ")) if _NO_BREAK_SPACE in source.data else source
+    data = source.data.replace(_NO_BREAK_SPACE, b"  ")
+    if data.startswith(BOM_UTF8):
+        # An editor may hand over the byte-order mark as text. Python does not take form feeds for indentation.
+        data = data.replace(BOM_UTF8, b"\f\f\f", 1)
+    return source if data is source.data else Source(path, data)
 
 
 @cached(keep=64)

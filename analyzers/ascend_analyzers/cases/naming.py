@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from ascend_analyzers.cases.vocabulary import ANNOTATION, CASE_NAME, RESULT_COLUMNS, TILING_HASH, TILING_KEY
@@ -56,13 +57,15 @@ def identifier(name: str) -> str:
 
 def unique(name: str, taken: set[str], second_choice: str = "") -> str:
     """A name that was not taken, and now is."""
-    base = name = second_choice if second_choice and name in taken else name
-    number = 1
-    while name in taken:
-        number += 1
-        name = f"{base}_{number}"
-    taken.add(name)
-    return name
+    return next(unused_names(second_choice if second_choice and name in taken else name, taken))
+
+
+def unused_names(stem: str, taken: set[str]) -> Iterator[str]:
+    """`stem`, `stem_2` and so on, without those that are taken. Each is taken as it is given."""
+    for number in count(1):
+        if (name := f"{stem}_{number}" if number > 1 else stem) not in taken:
+            taken.add(name)
+            yield name
 
 
 def assign_names(tensors: Iterable[Tensor], attributes: Sequence[Attribute]) -> Names:

@@ -17,8 +17,6 @@ from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Source, Span
 
 BOM = "\ufeff".encode()
-# A host header below a title or a licence, which the loader takes for the header.
-LATE_HEADER = re.compile(rb"\n(case_name),expectResult\b")
 _MOST_BYTES_ABOVE_HEADER = 4096
 _FIELD = rb'(?:"[^"]*(?:""[^"]*)*"?)?[^,\r\n]*'
 _QUOTED_CELL = re.compile(_FIELD)
@@ -31,6 +29,14 @@ class Family(enum.Enum):
     HOST = enum.auto()
     TTK_KERNEL = enum.auto()
     TTK_API = enum.auto()
+
+
+# What tells a header from prose, where it is looked for below a title or a licence.
+_TELLING_COLUMNS = {
+    Family.HOST: {b"case_name", b"expectResult"},
+    Family.TTK_API: {b"testcase_name", b"api_name"},
+    Family.TTK_KERNEL: {b"op_name", b"input_shapes"},
+}
 
 
 class Row(NamedTuple):
@@ -56,6 +62,12 @@ class Sheet(Struct, frozen=True, dict=True):
         return self.source.has_bom or self.source.data.startswith(BOM)
 
     @cached_property
+    def title(self) -> Span | None:
+        """The lines above the real header. Both loaders take the first of them for it."""
+        start = _header_start(self.source.data, self.family)
+        return Span(self.path, self.header.start, start) if start and start > self.header.end else None
+
+    @cached_property
     def columns(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.header.cells)}
 
@@ -71,9 +83,22 @@ class Sheet(Struct, frozen=True, dict=True):
 
     def span(self, row: Row, column: str | int) -> Span:
         """The row's first cell stands in for one that it lacks."""
-        spans = list(self.cell_spans(row))
+        if row.start not in self._spans:
+            self._spans.clear()
+            self._spans[row.start] = list(self.cell_spans(row))
+        spans = self._spans[row.start]
         index = column if isinstance(column, int) else self.columns.get(column, 0)
         return spans[index if index < len(spans) else 0]
+
+    @cached_property
+    def _spans(self) -> dict[int, list[Span]]:
+        """Of the row that was asked for last: a rule may ask for each of its cells in turn."""
+        return {}
+
+    @cached_property
+    def first_columns(self) -> dict[str, int]:
+        """As `columns`, but a name that is repeated stands for its first column."""
+        return {name: index for index, name in reversed(list(enumerate(self.header.cells)))}
 
     def word_span(self, row: Row, column: str, word: str) -> Span | None:
         cell = self.span(row, column)
@@ -111,15 +136,31 @@ def read_sheet(project: Project, path: str) -> Sheet | None:
     start = len(BOM) if source.data.startswith(BOM) else 0
     # Loosely, so that a file which a spreadsheet saved with other separators is still recognised, and reported.
     names = set(re.split(rb'[,;\s"]+', source.data[start:].lstrip(b"\r\n").partition(b"\n")[0]))
-    is_host = b"case_name" in names or LATE_HEADER.search(source.data, 0, _MOST_BYTES_ABOVE_HEADER)
-    if is_host and host_tests_folder(path) and not _has_own_parser(project, path):
+    is_host = host_tests_folder(path) and (b"case_name" in names or _header_start(source.data, Family.HOST))
+    if is_host and not _has_own_parser(project, path):
         header, *rows = _plain_rows(source.data, start)
+        if b"\r" in source.data[header.start : header.end]:
+            # With CR alone as the line end, the cells of every row would each be reported as a column.
+            header.cells[:] = source.text(header.start, header.end).partition("\r")[0].split(",")
         if len(header.cells) > 1 and not header.cells[-1] and source.data[header.end : header.end + 1] != b"\r":
             header.cells.pop()
         return Sheet(source, Family.HOST, header, rows)
-    if b"api_name" in names or {b"op_name", b"input_shapes"} <= names:
-        header, *rows = _quoted_rows(source.data, start)
-        return Sheet(source, Family.TTK_API if b"api_name" in names else Family.TTK_KERNEL, header, rows)
+    if b"api_name" in names or _TELLING_COLUMNS[Family.TTK_KERNEL] <= names:
+        family: Family | None = Family.TTK_API if b"api_name" in names else Family.TTK_KERNEL
+    else:
+        family = next((ttk for ttk in (Family.TTK_API, Family.TTK_KERNEL) if _header_start(source.data, ttk)), None)
+    if family is None:
+        return None
+    header, *rows = _quoted_rows(source.data, start)
+    return Sheet(source, family, header, rows)
+
+
+def _header_start(data: bytes, family: Family) -> int | None:
+    start = 0
+    for line in data[:_MOST_BYTES_ABOVE_HEADER].splitlines(keepends=True):
+        if _TELLING_COLUMNS[family].issubset(re.split(rb'[,;\t"\r\n]', line.removeprefix(BOM))):
+            return start
+        start += len(line)
     return None
 
 

@@ -71,7 +71,7 @@ class TtkCases:
         self.is_kernel = sheet.family is Family.TTK_KERNEL
         self.subject = tested_operator(project, sheet.path) if self.is_kernel else None
         is_split = len(sheet.columns) > 1 and (not self.is_kernel or "op_name" in sheet.columns)
-        self.rows = [row for row in sheet.rows if is_split and any(row.cells)]
+        self.rows = [row for row in sheet.rows if is_split and not sheet.title and any(row.cells)]
 
     @cached_property
     def indexes(self) -> list[RowIndex]:

@@ -13,7 +13,10 @@ from ascend_analyzers.cpp.types import LONG, ULONG
 
 
 def evaluate_condition(tokens: list[bytes], max_depth: int) -> bool | None:
-    """`tokens` are already expanded, so a name that remains counts as 0. None if it is not a valid expression."""
+    """`tokens` are already expanded, so a name that remains counts as 0. None if it is not a valid expression.
+
+    Raises `RecursionError` past `max_depth`.
+    """
     text = b"(%s)" % b" ".join(map(_operand, tokens))
     node = parse_expression(text)
     result = _evaluate(node, max_depth) if node else None
@@ -31,7 +34,7 @@ def _operand(token: bytes) -> bytes:
 
 def _evaluate(node: Node, depth: int) -> Typed | None:
     if depth == 0:
-        return None
+        raise RecursionError
     if node.type == "number_literal":
         return _widened(numbers.parse_literal((node.text or b"").decode(), widest=True))
     parts = node.named_children

@@ -116,7 +116,11 @@ class Preprocessor:
             return (name is not None and name[0] in self._macros) != directive[1].endswith(b"ndef")
         tokens = list(tokens_of(directive.string, *directive.span(2), span.path, 0))
         tokens = self._resolve_queries(self._expander.expand_directive(self._resolve_queries(tokens)))
-        result = evaluate_condition([token.text for token in tokens], self._limits.nesting)
+        try:
+            result = evaluate_condition([token.text for token in tokens], self._limits.nesting)
+        except RecursionError as error:
+            cause = "a condition nests too deeply"
+            raise LimitExceeded("nesting", self._limits.nesting, cause, self._anchor or span) from error
         if result is None:
             self._unit.doubts.append((span, "this condition cannot be evaluated and is taken as false"))
         return bool(result)

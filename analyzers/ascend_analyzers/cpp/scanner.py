@@ -23,6 +23,7 @@ _CLOSERS_IN_A_ROW = re.compile(rb"(?:[ \t]*[)\]])*")
 _LITERALS = re.compile(LITERAL)
 _ENDS_LIST = re.compile(rb"\s*;")
 _MAX_RESCANS = 20
+_LONGEST_HEAD = 100
 
 
 class _Bracket(Struct):
@@ -139,8 +140,10 @@ class Scanner:
     def _complete_line(self, token: bytes, start: int, declaration: Declaration) -> None:
         """Outside all brackets, the first token of a line can show that the line before lacks its `{` or its end."""
         words, end = self._top_tokens, self._previous_end
-        is_unfinished = b"static" in words or words[:1] == [b"class"]
-        if self._is_label(token, start) and _TYPE_KEYWORDS.intersection(words) and b"{" not in words:
+        # Keywords come early, and a declaration that never ends must not be searched anew on each of its lines.
+        head = words[:_LONGEST_HEAD]
+        is_unfinished = b"static" in head or words[:1] == [b"class"]
+        if self._is_label(token, start) and _TYPE_KEYWORDS.intersection(head) and b"{" not in head:
             self._supply_brace(declaration.faults)
         elif token in _DECLARATION_STARTS and words[:1] == [b"namespace"] and is_word(words[-1]):
             self._supply_brace(self.stray_faults)
@@ -169,7 +172,7 @@ class Scanner:
         if token in self._top_level_names or (token == b"namespace" and self._previous not in (b"using", b"inline")):
             return True
         # A macro from a header that we do not have, used without a semicolon.
-        after_macro = _is_macro(self._top_tokens[0]) and self._top_tokens[1:] in ([], [b"("])
+        after_macro = self._top_tokens[1:3] in ([], [b"("]) and _is_macro(self._top_tokens[0])
         after_call = self._previous == b")" and token in _TYPE_KEYWORDS
         return after_call or (after_macro and is_word(token) and (starts_line or token in _TYPE_KEYWORDS))
 

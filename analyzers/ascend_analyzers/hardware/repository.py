@@ -21,7 +21,7 @@ _DECLARATIONS = (
     (("scripts", "build_conf.sh"), _SHELL_LIST),
 )
 # The first form is CMake's bracket comment.
-_COMMENT = re.compile(rb"#\[(=*)\[(?s:.*?)\]\1\]|(?<![^\s(])#[^\r\n]*")
+_COMMENT = re.compile(rb"#\[(=*)\[(?s:(?!#\[\1\[).)*?\]\1\]|(?<![^\s(])#[^\r\n]*")
 _NAME = re.compile(rb"(?<![\w${])[A-Za-z]\w*")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 import yaml
@@ -18,6 +19,7 @@ from ascend_analyzers.shards.model import Row, Shards
 
 _GROUP = re.compile(r"operator_group_(\d{1,9})", re.ASCII)
 _NULL = "tag:yaml.org,2002:null"
+_DEEPEST_BRACKET = 16
 
 
 class Entry(NamedTuple):
@@ -51,16 +53,26 @@ def read_list(project: Project, path: str) -> CheckedInList:
         return CheckedInList(path, faults=[Report(Span(path, 0, 0), f"the list cannot be read: {error}")])
 
 
+class _ShallowLoader(yaml.SafeLoader):
+    """For each token the library looks at every open bracket, so that it takes seconds to run out of stack."""
+
+    def fetch_flow_collection_start(self, token_class: type) -> None:
+        if self.flow_level > _DEEPEST_BRACKET:
+            raise RecursionError
+        super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+
+
 class _Reader:
     def __init__(self, path: str, text: str) -> None:
         self._text = text
-        self._is_ascii = text.isascii()
+        # Where each character lies, if that is not its index.
+        self._offsets = None if text.isascii() else [0, *accumulate(len(character.encode()) for character in text)]
         self._list = CheckedInList(path)
 
     def read(self) -> CheckedInList:
         try:
             # Composing keeps positions and repeated keys, and constructs no objects.
-            document = yaml.compose(self._text, yaml.SafeLoader)
+            document = yaml.compose(self._text, _ShallowLoader)
         except yaml.MarkedYAMLError as error:
             at = error.problem_mark.index if error.problem_mark else 0
             self._list.faults.append(Report(self._span(at, at + 1), f"not valid YAML: {error.problem}"))
@@ -108,4 +120,4 @@ class _Reader:
 
     def _span(self, start: int, end: int) -> Span:
         indices = (min(index, len(self._text)) for index in (start, end))
-        return Span(self._list.path, *(i if self._is_ascii else len(self._text[:i].encode()) for i in indices))
+        return Span(self._list.path, *(self._offsets[i] if self._offsets else i for i in indices))

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from ascend_analyzers.cases.host import HostCases
-from ascend_analyzers.cases.naming import unique
+from ascend_analyzers.cases.naming import unused_names
 from ascend_analyzers.cases.rules.sets import HOST_RULES
-from ascend_analyzers.cases.sheet import BOM, LATE_HEADER, replacements
+from ascend_analyzers.cases.sheet import BOM, replacements
 from ascend_analyzers.cases.vocabulary import ANNOTATION, CASE_NAME
 from ascend_analyzers.core.findings import Edit, Fix, Related, Severity
 from ascend_analyzers.core.names import counted
@@ -16,6 +16,7 @@ from ascend_analyzers.core.rules import Report, declare
 from ascend_analyzers.core.source import Span
 
 _DROPPED = "so the loader drops every case of this file"
+_MOST_PADDING = 1000
 
 
 @HOST_RULES.rule("csv-encoding", Severity.ERROR)
@@ -91,10 +92,10 @@ def csv_cell_count(cases: HostCases) -> Iterator[Report]:
             cause, fixes = " (there are no comments)", [sheet.removal(row, "Remove the comment", safe=False)]
         elif any('"' in cell for cell in row.cells):
             cause = " (quotes do not protect a comma)"
-        elif count < width:
+        elif 0 < width - count <= _MOST_PADDING:
             padding = Edit(Span(sheet.path, row.end, row.end), "," * (width - count))
             fixes = [Fix(f"Add {counted(width - count, 'empty cell')} at the end", (padding,))]
-        elif not any(row.cells[width:]):
+        elif count > width and not any(row.cells[width:]):
             surplus = Edit(Span(sheet.path, row.end - (count - width), row.end), "")
             fixes = [Fix(f"Remove {counted(count - width, 'empty cell')} from the end", (surplus,))]
         message = f"this row has {counted(count, 'cell')}{cause} but the header has {width}, {_DROPPED}"
@@ -124,8 +125,7 @@ def csv_case_name(cases: HostCases) -> Iterator[Report]:
     GoogleTest then aborts the whole test binary as it starts.
     """
     sheet = cases.sheet
-    if CASE_NAME not in sheet.columns and (late := LATE_HEADER.search(sheet.source.data)):
-        above = Span(sheet.path, sheet.header.start, late.start(1))
+    if CASE_NAME not in sheet.columns and (above := sheet.title):
         fix = Fix("Remove the lines above the header", (Edit(above, ""),))
         yield Report(above, "the loader takes line 1 for the header, so no case has a name", fixes=[fix])
     elif CASE_NAME not in sheet.columns:
@@ -133,6 +133,7 @@ def csv_case_name(cases: HostCases) -> Iterator[Report]:
         yield Report(sheet.line(sheet.header), message)
     taken = {sheet.text(row, CASE_NAME) for row in cases.rows}
     first_rows = {sheet.text(row, CASE_NAME): row for row in reversed(cases.rows)}
+    unused: dict[str, Iterator[str]] = {}
     for row in cases.rows:
         name, related = sheet.text(row, CASE_NAME), []
         cleaned = re.sub(r"\W+", "_", name.strip(), flags=re.ASCII)
@@ -146,7 +147,8 @@ def csv_case_name(cases: HostCases) -> Iterator[Report]:
         else:
             continue
         span = sheet.span(row, CASE_NAME)
-        fixes = replacements(span, [unique(cleaned.strip("_") or "case", taken)])
+        stem = cleaned.strip("_") or "case"
+        fixes = replacements(span, [next(unused.setdefault(stem, unused_names(stem, taken)))])
         if not any(row.cells):
             fixes = [sheet.removal(row, "Remove the empty row", safe=True)]
         yield Report(span, f"{fault}, which aborts the test binary", related, fixes)
@@ -161,6 +163,6 @@ def csv_duplicate_column(cases: HostCases) -> Iterator[Report]:
     """
     sheet = cases.sheet
     for index, name in enumerate(sheet.header.cells):
-        if name and (first := sheet.header.cells.index(name)) != index:
+        if name and (first := sheet.first_columns[name]) != index:
             message = f"the column `{name}` is repeated, so this one's cells replace the first one's"
             yield Report(sheet.span(sheet.header, index), message, [Related(sheet.span(sheet.header, first), "first")])

@@ -10,7 +10,7 @@ from ascend_analyzers.cases.rules.sets import TTK_RULES
 from ascend_analyzers.cases.sheet import replacements
 from ascend_analyzers.cases.ttk import TtkCases, is_inferred, is_nested, strings_in
 from ascend_analyzers.cases.vocabulary import TTK_COLUMNS, TTK_DTYPES, TTK_NAMES, similar_host_dtypes
-from ascend_analyzers.core.findings import Severity
+from ascend_analyzers.core.findings import Edit, Fix, Severity
 from ascend_analyzers.core.names import counted, did_you_mean, nearest
 from ascend_analyzers.core.rules import Report
 
@@ -86,10 +86,15 @@ def ttk_missing_value(cases: TtkCases) -> Iterator[Report]:
 def ttk_header(cases: TtkCases) -> Iterator[Report]:
     """The header of a TTK kernel CSV has a column that TTK will not read.
 
-    A repeated column and a separator other than the comma are errors. A byte order mark hides the first column. An
-    unknown column is a warning if it is close to a known one that is missing, and otherwise a hint.
+    A repeated column, a title above the header and a separator other than the comma are errors. A byte order mark
+    hides the first column. An unknown column is a warning if it is close to a known one that is missing, and otherwise
+    a hint.
     """
     sheet = cases.sheet
+    if title := sheet.title:
+        fix = Fix("Remove the lines above the header", (Edit(title, ""),))
+        yield Report(title, "TTK takes the first line for the header, so it finds no column", (), [fix], Severity.ERROR)
+        return
     if not cases.is_kernel:
         return
     first = sheet.span(sheet.header, 0)
@@ -99,7 +104,7 @@ def ttk_header(cases: TtkCases) -> Iterator[Report]:
     if sheet.has_bom:
         yield Report(first, f"a byte order mark (BOM) hides the column `{sheet.header.cells[0]}` from TTK")
     for index, column in enumerate(sheet.header.cells):
-        if column in TTK_COLUMNS and sheet.header.cells.index(column) != index:
+        if column in TTK_COLUMNS and sheet.first_columns[column] != index:
             message = f"the column `{column}` is repeated, {_STOPS}"
             yield Report(sheet.span(sheet.header, index), message, severity=Severity.ERROR)
         elif column and column not in TTK_COLUMNS:

@@ -85,6 +85,7 @@ def read_host_file(project: Project, path: str) -> HostFile:
         return HostFile(path)
     file = HostFile(path, live_code(source.data))
     file.accesses = tuple(_accesses(file.text, path))
+    registrations = []
     for match in _REGISTRATION.finditer(file.text):
         if in_literal(file.text, match.start()):
             continue
@@ -97,7 +98,8 @@ def read_host_file(project: Project, path: str) -> HostFile:
             if is_defined_as_macro(file.text, registration.operator_type.text):
                 file.registers_by_macro = True
             else:
-                file.registrations += (registration,)
+                registrations.append(registration)
+    file.registrations = tuple(registrations)
     return file
 
 

@@ -34,7 +34,9 @@ class Outline:
     def __init__(self, text: bytes) -> None:
         self.blocks: list[Block] = []
         self._functions: list[Block] = []
-        open_blocks: list[Block | None] = []
+        # For each open brace outside functions, whether it is a class's.
+        open_blocks: list[bool] = []
+        classes: list[Block] = []
         function: Block | None = None
         depth = previous = 0
         for brace in _BRACE.finditer(text):
@@ -48,14 +50,15 @@ class Outline:
                 self._functions.append(function._replace(end=offset + 1))
                 function = None
             elif step < 0:
-                closed = open_blocks.pop() if open_blocks else None
-                self.blocks += [closed._replace(end=offset + 1)] if closed else []
+                if open_blocks and open_blocks.pop():
+                    self.blocks.append(classes.pop()._replace(end=offset + 1))
             else:
-                block = _block_at(text, previous, offset, next(filter(None, reversed(open_blocks)), None))
+                block = _block_at(text, previous, offset, classes[-1] if classes else None)
                 if block and not block.is_class:
                     function, depth = block, 1
                 else:
-                    open_blocks.append(block)
+                    open_blocks.append(block is not None)
+                    classes += [block] if block else []
             previous = offset + 1
         self._functions += [function._replace(end=len(text))] if function else []
         self._starts = [block.start for block in self._functions]

@@ -6,6 +6,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Range
@@ -23,6 +24,7 @@ Variables = dict[str, Words]
 
 _VARIABLE = re.compile(rb"\$\{(\w+)\}")
 _LEADING_COMMENTS = re.compile(rb"(?:\s*#(?!\[)[^\n]*\n)+")
+_MANY_BLANKS = re.compile(rb"\s{100,}")
 _PIECE = re.compile(rb"[^;]+")
 _KEYWORD = re.compile(r"[A-Z]+(_[A-Z]+)+")
 _BRACKETED = re.compile(rb"\[(=*)\[(.*)\]\1\]", re.S)
@@ -32,7 +34,7 @@ _BLOCK_PARTS = ("else", "elseif", *(f"end{block.decode()}" for block in _BLOCKS)
 # These store a result in a variable that they name.
 _WRITING_COMMANDS = ("list", "unset", "string", "file", "get_filename_component", "cmake_path", "math")
 _UNKNOWN: Words = (None,)
-_COMMENT_OR_STRING = re.compile(rb'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?:[^"\\]|\\.)*"|\\.', re.S)
+_COMMENT_OR_STRING = re.compile(rb'#\[(=*)\[(?:(?!#\[\1\[).)*?\]\1\]|#[^\n]*|"(?:[^"\\]|\\.)*"|\\.', re.S)
 
 
 class Command(NamedTuple):
@@ -79,12 +81,7 @@ def read_cmake(project: Project, path: str, parent: str | None = None) -> CMakeL
         return CMakeLists(faults=(source,))
     text = re.sub(rb"\r(?!\n)", b"\n", source.data) + b"\n"
     text = text.replace(BOM_UTF8, b"   ", 1) if text.startswith(BOM_UTF8) else text
-    # The licence is most of a file, and the grammar is slow on comments.
-    licence = _LEADING_COMMENTS.match(text)
-    start = licence.end() if licence else 0
-    root = (
-        Parser(_language(), included_ranges=[Range((0, start), (0, len(text)), start, len(text))]).parse(text).root_node
-    )
+    root = Parser(_language(), included_ranges=_worth_parsing(text)).parse(text).root_node
     if root.has_error:
         # Text that is balanced may be valid CMake that the grammar lacks, and is then only left unchecked.
         return CMakeLists(faults=tuple(_unbalanced(source, text, root)))
@@ -97,6 +94,18 @@ def read_cmake(project: Project, path: str, parent: str | None = None) -> CMakeL
     if stray := next((command.name for command in runner.commands if command.name.text in _BLOCK_PARTS), None):
         return CMakeLists(faults=(syntax_error(stray.span, f"`{stray.text}()` belongs to no block"),))
     return CMakeLists(tuple(runner.commands), variables, is_read=True)
+
+
+def _worth_parsing(text: bytes) -> list[Range]:
+    """The licence is most of a file, and the grammar is slow on comments. On blanks it takes quadratic time."""
+    licence = _LEADING_COMMENTS.match(text)
+    bounds = [licence.end() if licence else 0]
+    for blanks in _MANY_BLANKS.finditer(text, bounds[0]):
+        # A line end is kept if there is one, since it may end a comment.
+        kept = max(blanks.start(), text.find(b"\n", *blanks.span()))
+        bounds += [blanks.start(), kept, kept + 1, blanks.end()]
+    bounds.append(len(text))
+    return [Range((0, start), (0, end), start, end) for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
 
 
 def _unbalanced(source: Source, text: bytes, root: Node) -> Iterator[Finding]:
@@ -170,7 +179,8 @@ class _Runner:
         name = Name((identifier.text or b"").decode(errors="replace").lower(), self._span(identifier))
         lists = (part for part in node.named_children if part.type == "argument_list")
         arguments = [argument for part in lists for argument in part.named_children if argument.type == "argument"]
-        words = tuple(word for argument in arguments for word in self._expand(argument, variables))
+        expanded = (word for argument in arguments for word in self._expand(argument, variables))
+        words = tuple(islice(expanded, self._limits.macro_expansion + 1))
         self._words += len(words)
         if self._words > self._limits.macro_expansion:
             raise LimitExceeded("macro-expansion", self._limits.macro_expansion, "variables grow too long", name.span)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import takewhile
 
 from ascend_analyzers.cpp.lexer import LITERAL, blank_comments
 
@@ -15,6 +17,12 @@ _TRUE = re.compile(rb"if\s*\(?\s*(?:1|true|!\s*defined\s*\(?\s*%s\s*\)?)\s*\)?|i
 _BRACKET = re.compile(rb"[(){}\[\],;]|" + LITERAL)
 _LITERAL = re.compile(LITERAL)
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\n]+)"')
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
+_DIRECTIVE_START = re.compile(rb"\s*#")
+# Each call is searched from its own start, so a search must end early in text that is no real code.
+_DEEPEST_BRACKET = 32
+_MOST_CONTINUED_LINES = 100
+_LONGEST_LINE = 32 * 1024
 
 
 def live_code(data: bytes) -> bytes:
@@ -49,7 +57,7 @@ def split_arguments(text: bytes, opening: int) -> list[tuple[int, int]] | None:
     ranges, start, depth = [], opening + 1, 0
     for mark in _BRACKET.finditer(text, opening + 1):
         token = mark[0]
-        if token == b";":
+        if token == b";" or depth > _DEEPEST_BRACKET:
             return None
         if depth == 0 and token in (b",", b")", b"}", b"]"):
             piece = text[start : mark.start()]
@@ -64,24 +72,44 @@ def split_arguments(text: bytes, opening: int) -> list[tuple[int, int]] | None:
     return None
 
 
+def _line_start(text: bytes, offset: int) -> int:
+    """An endless line is taken in pieces."""
+    earliest = max(0, offset // _LONGEST_LINE - 1) * _LONGEST_LINE
+    return max(earliest, text.rfind(b"\n", earliest, offset) + 1)
+
+
 def in_macro_definition(text: bytes, offset: int) -> bool:
-    start = text.rfind(b"\n", 0, offset) + 1
-    while text[max(0, start - 3) : start].rstrip(b"\r\n").endswith(b"\\"):
-        start = text.rfind(b"\n", 0, start - 1) + 1
-    return text[start:offset].lstrip().startswith(b"#")
+    start = _line_start(text, offset)
+    for _ in range(_MOST_CONTINUED_LINES):
+        if not text[max(0, start - 3) : start].rstrip(b"\r\n").endswith(b"\\"):
+            return _DIRECTIVE_START.match(text, start, offset) is not None
+        start = _line_start(text, start - 1)
+    return True
 
 
 def in_literal(text: bytes, offset: int) -> bool:
     """Log messages often quote the call that failed."""
-    start = text.rfind(b"\n", 0, offset) + 1
+    start = _line_start(text, offset)
     if text.find(b'"', start, offset) < 0:
         return False
-    literals = (literal for literal in _LITERAL.finditer(text, start) if literal.end() > offset)
-    return any(literal.start() < offset for literal in islice(literals, 1))
+    return bisect_right(_literal_bounds(text, start), offset) % 2 == 1
+
+
+@lru_cache(maxsize=1)
+def _literal_bounds(text: bytes, line_start: int) -> list[int]:
+    """Where the inside of each literal of a line begins and ends."""
+    line_end = text.find(b"\n", line_start) % (len(text) + 1)
+    literals = takewhile(lambda literal: literal.start() < line_end, _LITERAL.finditer(text, line_start))
+    return [bound for literal in literals for bound in (literal.start() + 1, literal.end())]
 
 
 def is_defined_as_macro(text: bytes, name: str) -> bool:
-    return re.search(rb"#[ \t]*define[ \t]+%s\b" % re.escape(name.encode()), text) is not None
+    return name.encode() in _macro_names(text)
+
+
+@lru_cache(maxsize=1)
+def _macro_names(text: bytes) -> frozenset[bytes]:
+    return frozenset(_DEFINE.findall(text))
 
 
 def included_names(text: bytes) -> Iterator[str]:

@@ -76,7 +76,7 @@ def read_kernel(project: Project, path: str) -> KernelFile:
         declarations = () if parameters is None else tuple(Span(path, *declared) for declared in ranges)
         if parameters is None and b"#" not in text[opening : ranges[-1][1]]:
             parameters = _expanded_parameters(project, source, name.text)
-        closing = text.index(b")", ranges[-1][1] if ranges else opening) if b")" in text[opening:] else opening
+        closing = max(text.find(b")", ranges[-1][1] if ranges else opening), opening)
         entries.append(KernelEntry(name, parameters, Span(path, opening, closing + 1), declarations))
     macros = tuple(Name(match[1].decode(), Span(path, *match.span())) for match in _DTYPE_MACRO.finditer(text))
     return KernelFile(tuple(entries), text.count(b"__global__") > len(entries), macros)

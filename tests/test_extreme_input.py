@@ -1,0 +1,68 @@
+"""Input that once took minutes or all memory. No test is timed, but each would hang the run if its fault returned."""
+
+import pytest
+
+from ascend_analyzers.analysis import Analysis
+from ascend_analyzers.core.source import Source
+from benchmarks.fuzz_targets import DEFINITION, TARGETS, seeds_of, write_repository
+from tests.support import definition
+
+MANY = 200_000
+BLANKS = " " * MANY
+
+
+def findings(folder, name, old, new):
+    """Those of a fuzzer's seed, with one piece replaced."""
+    write_repository(folder, [name])
+    target, analysis = TARGETS[name], Analysis()
+    seed, path = seeds_of(target, folder)[0].decode(), str(folder / target.path)
+    assert old in seed
+    analysis.files.open(Source.from_text(path, seed.replace(old, new, 1)))
+    return analysis.check(str(folder / DEFINITION) if target.is_companion else path).findings
+
+
+HARMLESS = {
+    "blank lines in CMake": ("cmake", "\nset(", "\n" * MANY + "set("),
+    "blanks after a CMake comment": ("cmake", "\nadd_all", f"\n# note{BLANKS}\n{BLANKS}add_all"),
+    "bracket comments that never close": ("soc-list", "\nset(", "\n" + "#[[" * MANY + "\nset("),
+    "blanks in a condition": ("kernel", "extern", f"#if{BLANKS}A\n#endif\nextern"),
+    "stars in a parameter": ("kernel", "GM_ADDR x", "char" + "*" * MANY + " x"),
+    "escaped quotes": ("host", "IMPL_OP", '#error "' + '\\"' * MANY + "\nIMPL_OP"),
+    "blanks in an enum": ("host", "constexpr", f"enum{BLANKS}Kind : int;\nconstexpr"),
+    "open braces": ("host", "IMPL_OP", "{" * (MANY // 4) + "IMPL_OP"),
+    "calls on one line": ("host", "context->SetBlockDim", 'f("");context->GetInputShape(0);' * 10_000 + "f"),
+    "a long name": ("param-h", "alpha =", "a" * MANY + " ="),
+    "blanks in an axis": ("ascir-text", "size:", f"size:{BLANKS}"),
+}
+
+
+@pytest.mark.parametrize(("name", "old", "new"), HARMLESS.values(), ids=HARMLESS)
+def test_repetition_changes_no_finding(tmp_path, name, old, new):
+    plain, stretched = (findings(tmp_path / str(i), name, old, text) for i, text in enumerate((old, new)))
+    assert [finding.message for finding in stretched] == [finding.message for finding in plain]
+
+
+_DOUBLING = "set(a b)\n" + "set(a ${a} ${a})\n" * 15
+FAULTY = {
+    "a variable used many times": ("cmake", "set(", f"{_DOUBLING}set(b{' ${a}' * 20_000})\nset(", "macro-expansion`"),
+    "calls that never close": ("host", "IMPL_OP", "IMPL_OP(" * 10_000 + "IMPL_OP", "`(` is never closed"),
+    "open brackets in YAML": ("shard-list", "['", "[" * MANY + "'", "nests too deeply"),
+    "one column many times": ("host-csv", ",cores", ",cores" * 10_000, "`cores` is repeated"),
+}
+
+
+@pytest.mark.parametrize(("name", "old", "new", "words"), FAULTY.values(), ids=FAULTY)
+def test_repetition_is_reported(tmp_path, name, old, new, words):
+    assert any(words in finding.message for finding in findings(tmp_path, name, old, new))
+
+
+def test_each_repeated_case_is_offered_its_own_name(tmp_path):
+    found = findings(tmp_path, "host-csv", "\nb,", "\na,FAILED,,,,,,,1,1,,1" * 3 + "\na_3,")
+    names = [finding.fixes[0].edits[0].text for finding in found if finding.rule == "csv-case-name"]
+    assert names == ["a_2", "a_4", "a_5"]
+
+
+@pytest.mark.parametrize("depth", [257, 5000])
+def test_a_deep_condition_names_the_limit(tree, depth):
+    [finding] = tree(f"#if {'(' * depth}1{')' * depth}\n{definition('')}#endif\n").findings()
+    assert finding.rule == "limit-exceeded" and "`limits.nesting` (256)" in finding.message
