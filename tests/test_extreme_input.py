@@ -43,16 +43,23 @@ def test_repetition_changes_no_finding(tmp_path, name, old, new):
 
 
 _DOUBLING = "set(a b)\n" + "set(a ${a} ${a})\n" * 15
+_ALIASES = f": &rows [{'soft_clip,' * 1000}]\n" + "".join(f"operator_group_{n}: *rows\n" for n in range(3, 3000))
+_CALLS = f"def f0():\n if a: b = [{'1,' * 5000}]\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(15))
 FAULTY = {
     "a variable used many times": ("cmake", "set(", f"{_DOUBLING}set(b{' ${a}' * 20_000})\nset(", "macro-expansion`"),
     "calls that never close": ("host", "IMPL_OP", "IMPL_OP(" * 10_000 + "IMPL_OP", "`(` is never closed"),
     "open brackets in YAML": ("shard-list", "['", "[" * MANY + "'", "nests too deeply"),
+    "an alias of a list": ("shard-list", ": ['scaled_add,2-1', soft_clip]", _ALIASES, "repeats another group's list"),
+    "calls that double": ("ascir-python", "\nfrom", f"\n{_CALLS}from", "evaluator-steps`"),
+    "half a character": ("ttk-csv", "'alpha'", "'\\ud800'", "`\\ud800` in 1 row is not an attribute"),
+    "a large host sheet": ("host-csv", "\nb", "\n" + "b" * 5_000_000, "`limits.file-size`"),
+    "a large TTK sheet": ("ttk-csv", "\na", "\n" + "a" * 5_000_000, "`limits.file-size`"),
     "one column many times": ("host-csv", ",cores", ",cores" * 10_000, "`cores` is repeated"),
 }
 
 
 @pytest.mark.parametrize(("name", "old", "new", "words"), FAULTY.values(), ids=FAULTY)
-def test_repetition_is_reported(tmp_path, name, old, new, words):
+def test_the_fault_is_named(tmp_path, name, old, new, words):
     assert any(words in finding.message for finding in findings(tmp_path, name, old, new))
 
 

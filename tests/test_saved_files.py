@@ -17,7 +17,7 @@ SLIPS = {
     "prototype": ("bias", "bais"),
     "binary-json": ('"bias"', '"bais"'),
     "build-options": ("ascend950", "ascend95x"),
-    "cmake": ("OPTYPE scaled_add", "OPTYPE other"),
+    "cmake": (' "arch35")', ")"),
     "soc-list": ("ascend950", "ascend910_95"),
     "presets": (";ascend950", '", "ascend950'),
     "build-list": ('SOC_ARG="ascend910b"', 'SOC_ARG="ascend310b"'),
@@ -137,6 +137,34 @@ def test_rows_that_end_in_cr_alone_are_not_reported_as_columns(tmp_path):
     repository = Repository(tmp_path, "host-csv")
     repository.file.write_bytes(SAVED["cr"](repository.sound))
     assert [finding.rule for finding in Analysis().check(str(repository.file)).findings] == ["csv-line-endings"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "retyped"), [("host-csv", "case_name", "Case Name"), ("ttk-csv", "op_name", "OP_NAME")]
+)
+def test_a_retyped_header_is_named(tmp_path, name, column, retyped):
+    repository = Repository(tmp_path, name)
+    *_, found = repository.result(repository.sound.replace(column, retyped).encode())
+    assert any(f"does not take `{retyped}` for `{column}`" in message for _, message in found)
+
+
+def test_a_profilers_summary_is_not_a_retyped_sheet(tmp_path):
+    (path := tmp_path / "op_summary.csv").write_text('Op Name,OP Type,Input Shapes\nadd,Add,"2,3"\n')
+    assert Analysis().check(str(path)).subjects == []
+
+
+@pytest.mark.parametrize("blank", ["\u00a0", "\u3000"])
+@pytest.mark.parametrize("name", ["kernel", "host", "param-h"])
+def test_searched_code_may_have_other_blanks(tmp_path, name, blank):
+    repository = Repository(tmp_path, name)
+    text = repository.text
+    assert repository.result(text.replace(" ", blank).encode()) == repository.result(text.encode())
+
+
+@pytest.mark.parametrize(("blank", "code"), [("\u00a0", "U+00A0"), ("\u3000", "U+3000")])
+def test_another_blank_in_a_definition_is_named(tree, blank, code):
+    found = tree(f'Input("x").DataType({{ge::DT_FLOAT,{blank}ge::DT_INT8}});').findings()
+    assert any(f"{code} looks like a space" in finding.message for finding in found)
 
 
 @pytest.mark.parametrize("form", SAVED | EXPORTED)

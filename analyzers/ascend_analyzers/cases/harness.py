@@ -12,7 +12,7 @@ from msgspec import Struct
 from ascend_analyzers.cases.places import Stage, host_tests_folder, is_driver, is_param_header, stage_of
 from ascend_analyzers.core.project import Project, cached, walk
 from ascend_analyzers.core.source import Span
-from ascend_analyzers.cpp.lexer import LITERAL, blank_comments
+from ascend_analyzers.cpp.lexer import LITERAL, blank_comments, plain_blanks
 
 Role = Literal["shape", "dtype", "format", "integer", "real", "bool", "integers", "text"]
 When = Literal["always", "success", "unknown"]
@@ -65,7 +65,7 @@ def read_code(project: Project, path: str) -> Code:
     source = project.try_read(path)
     if source is None or (b"csv" not in source.data and b"Csv" not in source.data):
         return Code([], {}, set(), [])
-    text = blank_comments(source.data)
+    text = plain_blanks(blank_comments(source.data))
     code = Code([], {}, {found.decode(errors="replace") for found in re.findall(rb'"([^"\n]*)"', text)}, [])
     code.loads.extend((m[1].decode(), Span(path, *m.span(1)) if m[2] else None) for m in _LOADS.finditer(text))
     # For each open brace: the struct that it lies in, and when its statements run.

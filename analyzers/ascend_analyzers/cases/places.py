@@ -49,6 +49,11 @@ def is_driver(path: str) -> bool:
     return path.endswith(".cpp") and _HOST_MARK in path and os.path.basename(path).startswith("test_")
 
 
+def is_named_like_sheet(path: str) -> bool:
+    name = os.path.basename(path)
+    return name.endswith(".csv") and (name.startswith("ttk_") or (name.startswith("test_") and _HOST_MARK in path))
+
+
 def files_in_tests(project: Project, tests: str) -> list[str]:
     """The files of a `tests` folder that upstream's builds can take cases from."""
     folders = (os.path.join(tests, *parts[1:]) for parts in (HOST_TESTS, SYSTEM_TESTS))

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ascend_analyzers.cases.places import host_tests_folder
+from ascend_analyzers.cases.places import host_tests_folder, is_named_like_sheet
+from ascend_analyzers.core.files import Unreadable
 from ascend_analyzers.core.findings import Edit, Fix
+from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Source, Span
 
@@ -31,11 +33,12 @@ class Family(enum.Enum):
     TTK_API = enum.auto()
 
 
-# What tells a header from prose, where it is looked for below a title or a licence.
+# What tells a header that has been retyped, or that stands below a title or a licence.
 _TELLING_COLUMNS = {
-    Family.HOST: {b"case_name", b"expectResult"},
+    Family.HOST: {b"case_name", b"expectresult"},
     Family.TTK_API: {b"testcase_name", b"api_name"},
-    Family.TTK_KERNEL: {b"op_name", b"input_shapes"},
+    # A profiler's summary has `Op Name` and `Input Shapes` too.
+    Family.TTK_KERNEL: {b"testcase_name", b"op_name", b"input_shapes"},
 }
 
 
@@ -66,6 +69,11 @@ class Sheet(Struct, frozen=True, dict=True):
         """The lines above the real header. Both loaders take the first of them for it."""
         start = _header_start(self.source.data, self.family)
         return Span(self.path, self.header.start, start) if start and start > self.header.end else None
+
+    def retyped(self, column: str) -> str | None:
+        """What stands for a column that is missing, in other case or with a space for `_`."""
+        cells = () if column in self.columns else self.header.cells
+        return next((cell for cell in cells if cell.lower().replace(" ", "_") == column), None)
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -102,7 +110,7 @@ class Sheet(Struct, frozen=True, dict=True):
 
     def word_span(self, row: Row, column: str, word: str) -> Span | None:
         cell = self.span(row, column)
-        pattern = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(word.encode()))
+        pattern = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(word.encode(errors="backslashreplace")))
         found = pattern.search(self.source.data, cell.start, cell.end)
         return found and Span(self.path, *found.span())
 
@@ -136,7 +144,7 @@ def read_sheet(project: Project, path: str) -> Sheet | None:
     start = len(BOM) if source.data.startswith(BOM) else 0
     # Loosely, so that a file which a spreadsheet saved with other separators is still recognised, and reported.
     names = set(re.split(rb'[,;\s"]+', source.data[start:].lstrip(b"\r\n").partition(b"\n")[0]))
-    is_host = host_tests_folder(path) and (b"case_name" in names or _header_start(source.data, Family.HOST))
+    is_host = host_tests_folder(path) and (b"case_name" in names or _has_header(source.data, Family.HOST))
     if is_host and not _has_own_parser(project, path):
         header, *rows = _plain_rows(source.data, start)
         if b"\r" in source.data[header.start : header.end]:
@@ -145,20 +153,37 @@ def read_sheet(project: Project, path: str) -> Sheet | None:
         if len(header.cells) > 1 and not header.cells[-1] and source.data[header.end : header.end + 1] != b"\r":
             header.cells.pop()
         return Sheet(source, Family.HOST, header, rows)
-    if b"api_name" in names or _TELLING_COLUMNS[Family.TTK_KERNEL] <= names:
+    if b"api_name" in names or {b"op_name", b"input_shapes"} <= names:
         family: Family | None = Family.TTK_API if b"api_name" in names else Family.TTK_KERNEL
     else:
-        family = next((ttk for ttk in (Family.TTK_API, Family.TTK_KERNEL) if _header_start(source.data, ttk)), None)
+        family = next((ttk for ttk in (Family.TTK_API, Family.TTK_KERNEL) if _has_header(source.data, ttk)), None)
     if family is None:
         return None
     header, *rows = _quoted_rows(source.data, start)
     return Sheet(source, family, header, rows)
 
 
+def exceeded_by(project: Project, path: str) -> LimitExceeded | None:
+    """Why a file that is named like a sheet was not read, if it is too large."""
+    try:
+        if is_named_like_sheet(path):
+            project.read(path)
+    except LimitExceeded as exceeded:
+        return exceeded
+    except Unreadable:
+        pass
+    return None
+
+
+def _has_header(data: bytes, family: Family) -> bool:
+    return _header_start(data, family) is not None
+
+
 def _header_start(data: bytes, family: Family) -> int | None:
     start = 0
     for line in data[:_MOST_BYTES_ABOVE_HEADER].splitlines(keepends=True):
-        if _TELLING_COLUMNS[family].issubset(re.split(rb'[,;\t"\r\n]', line.removeprefix(BOM))):
+        cells = re.split(rb'[,;\t"]', line.removeprefix(BOM).lower())
+        if _TELLING_COLUMNS[family] <= {cell.strip().replace(b" ", b"_") for cell in cells}:
             return start
         start += len(line)
     return None

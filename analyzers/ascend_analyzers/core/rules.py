@@ -35,7 +35,9 @@ class Rule(Struct, frozen=True):
 
     def finding(self, report: Report) -> Finding:
         severity = report.severity or self.severity
-        return Finding(self.id, severity, report.span, report.message, tuple(report.related), tuple(report.fixes))
+        # An escape such as `\ud800` in JSON or Python gives a character that no output can encode.
+        message = report.message.encode(errors="backslashreplace").decode()
+        return Finding(self.id, severity, report.span, message, tuple(report.related), tuple(report.fixes))
 
 
 REGISTRY: dict[str, Rule] = {}

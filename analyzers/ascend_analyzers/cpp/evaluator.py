@@ -17,6 +17,7 @@ from ascend_analyzers.cpp.declarations import CLASS_SPECIFIERS, Declarer
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.expressions import EXPRESSIONS
 from ascend_analyzers.cpp.faults import Declaration, Fault
+from ascend_analyzers.cpp.lexer import WIDE_BLANK
 from ascend_analyzers.cpp.machine import Call, Library, Machine, Misparsed, Signal
 from ascend_analyzers.cpp.recovery import Parsed, may_be_valid, parse_tolerantly
 from ascend_analyzers.cpp.scopes import ClassType, Entity, Instance, Scope
@@ -129,6 +130,9 @@ class Evaluator(Machine):
             start = len(self._parsed.text[: error.start_byte].rstrip())
             expected = f"`{error.type}`" if not error.is_named else "a name"
             fault = Fault(max(0, start - 1), start, f"expected {expected} after this", certain)
+        elif blank := WIDE_BLANK.match(error.text or b""):
+            message = f"U+{ord(blank[0].decode()):04X} looks like a space but is not one; type a plain space"
+            fault = Fault(error.start_byte, error.start_byte + blank.end(), message, certain)
         else:
             first_line = text_of(error).partition("\n")[0].rstrip()
             end = error.start_byte + len(first_line.encode())

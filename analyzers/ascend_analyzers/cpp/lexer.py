@@ -15,6 +15,8 @@ TOKEN = re.compile(
     rb"(?:u8|[uUL])?(?:%s)|[A-Za-z_\x80-\xff][\w\x80-\xff]*|\.?\d(?:[eEpP][+-]|'\w|[\w.])*"
     rb"|\.\.\.|<<=|>>=|<=>|->|::|##|\+\+|--|<<|>>|&&|\|\||[-+*/%%&|^<>=!]=|[^\s\\]" % LITERAL
 )
+# Text from a web page has no-break spaces, and Chinese input methods type wide ones.
+WIDE_BLANK = re.compile("\u00a0|\u3000".encode())
 MACRO_LIKE = re.compile(rb"_*[A-Z][A-Z0-9_]+|__\w+__")
 
 _COMMENT_OR_LITERAL = re.compile(rb"//[^\n\\]*(?:\\(?:\r?\n)?[^\n\\]*)*|/\*(?s:.*?)(?:\*/|\Z)|" + LITERAL)
@@ -29,6 +31,11 @@ def blank_comments(data: bytes) -> bytes:
     if data.startswith(_BYTE_ORDER_MARK):
         data = b"   " + data[3:]
     return _COMMENT_OR_LITERAL.sub(lambda m: b" " * len(m[0]) if m[0].startswith(b"/") else m[0], data)
+
+
+def plain_blanks(text: bytes) -> bytes:
+    """For code that is only searched, where such a blank would hide what follows it."""
+    return text.replace("\u00a0".encode(), b"  ").replace("\u3000".encode(), b"   ") if not text.isascii() else text
 
 
 def is_word(token: bytes) -> bool:

@@ -88,6 +88,8 @@ class _Reader:
 
     def _read_groups(self, document: yaml.MappingNode) -> None:
         seen: set[int] = set()
+        # With aliases a small file could list any number of rows.
+        read: set[int] = set()
         for key, rows in document.value:
             match = _GROUP.fullmatch(key.value) if isinstance(key, yaml.ScalarNode) else None
             if match is None or not 1 <= (number := int(match[1])) <= MOST_SHARDS:
@@ -97,7 +99,10 @@ class _Reader:
                 self._fault(key, f"`{key.value}` is given twice, and a YAML reader keeps only the last")
             seen.add(number)
             self._list.length = max(self._list.length, number)
-            if isinstance(rows, yaml.SequenceNode):
+            if id(rows) in read:
+                self._fault(key, f"`{key.value}` repeats another group's list, so that its rows are built twice")
+            elif isinstance(rows, yaml.SequenceNode):
+                read.update([id(rows)] if rows.value else [])
                 for node in rows.value:
                     self._read_row(node, number)
             elif rows.tag != _NULL:

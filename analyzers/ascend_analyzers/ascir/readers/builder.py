@@ -14,6 +14,7 @@ from ascend_analyzers.core.source import Span
 
 FORWARD = object()
 _LONGEST_FORMULA = 10_000
+_LONGEST_PATH = 32
 _MOST_OUTPUTS = 4096
 _TENSOR_LISTS = {"axis": "axes", "size": "repeats", "repeats": "repeats", "strides": "strides"}
 # They take a finished graph.
@@ -108,7 +109,7 @@ class Builder:
 
     def member(self, owner: object, name: str, span: Span) -> object:
         if isinstance(owner, Path):
-            return Path(owner.owner, (*owner.names, name), span)
+            return Path(owner.owner, (*owner.names[-_LONGEST_PATH:], name), span)
         if isinstance(owner, Axis) and name == "size":
             return Formula(owner.size.text) if owner.size.text != UNKNOWN else None
         if isinstance(owner, Node) and (tensor := _output_named(owner, name)):

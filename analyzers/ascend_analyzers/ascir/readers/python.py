@@ -22,6 +22,7 @@ _Scope = ChainMap[str, object]
 _NAMELESS_OUTPUT = re.compile(rb"([=\[,][ \t]*)\.y\b")
 _FORWARD_NAME = "_y"
 _MOST_REPAIRS = 20
+_STEPS_OF_A_CALL = 8
 _DEEPEST_CALLS = 16
 _OPERATORS: dict[type, str] = {
     ast.Add: "({} + {})",
@@ -137,7 +138,9 @@ class _Reader:
 
     def _pass_over(self, code: ast.AST, scope: _Scope) -> None:
         """Code that we do not follow may change whatever it names."""
-        for name in (node for node in ast.walk(code) if isinstance(node, ast.Name)):
+        nodes = list(ast.walk(code))
+        self._spend(len(nodes))
+        for name in (node for node in nodes if isinstance(node, ast.Name)):
             self.builder.lose_track(scope.get(name.id))
             if not isinstance(name.ctx, ast.Load) or isinstance(scope.get(name.id), list):
                 scope[name.id] = None
@@ -158,11 +161,14 @@ class _Reader:
     def _located(self, node: ast.expr, scope: _Scope) -> Located:
         return Located(self._value(node, scope), self._span(node))
 
-    def _value(self, node: ast.expr, scope: _Scope) -> object:
+    def _spend(self, steps: int) -> None:
         # Code outside calls is read once, so only calls can multiply the work.
-        self._steps += self._depth > 1
+        self._steps += steps if self._depth > 1 else 0
         if self._steps > self._limits.evaluator_steps:
             raise LimitExceeded("evaluator-steps", self._limits.evaluator_steps, "the builder takes more steps")
+
+    def _value(self, node: ast.expr, scope: _Scope) -> object:
+        self._spend(1)
         if isinstance(node, ast.Constant):
             return node.value
         if isinstance(node, ast.Name):
@@ -208,7 +214,9 @@ class _Reader:
         signature = function.definition.args
         given = dict(zip((p.arg for p in signature.posonlyargs + signature.args), arguments, strict=False)) | named
         self.builder.lose_track(arguments[len(signature.posonlyargs + signature.args) :])
-        parameters = (node.arg for node in ast.walk(signature) if isinstance(node, ast.arg))
+        nodes = list(ast.walk(signature))
+        self._spend(_STEPS_OF_A_CALL + len(nodes) + len(function.definition.body))
+        parameters = (node.arg for node in nodes if isinstance(node, ast.arg))
         scope = function.scope.new_child({name: given[name].value if name in given else None for name in parameters})
         statement, function.was_called = self.builder.statement, True
         self._depth += 1

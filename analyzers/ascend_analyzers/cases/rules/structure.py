@@ -128,6 +128,10 @@ def csv_case_name(cases: HostCases) -> Iterator[Report]:
     if CASE_NAME not in sheet.columns and (above := sheet.title):
         fix = Fix("Remove the lines above the header", (Edit(above, ""),))
         yield Report(above, "the loader takes line 1 for the header, so no case has a name", fixes=[fix])
+    elif retyped := sheet.retyped(CASE_NAME):
+        span = sheet.span(sheet.header, retyped)
+        message = f"the loader does not take `{retyped}` for `{CASE_NAME}`: names must match exactly"
+        yield Report(span, message, fixes=replacements(span, [CASE_NAME]))
     elif CASE_NAME not in sheet.columns:
         message = f"the loader finds no column `{CASE_NAME}`: it splits on commas only, and keeps quotes and blanks"
         yield Report(sheet.line(sheet.header), message)

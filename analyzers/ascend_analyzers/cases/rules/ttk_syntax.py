@@ -97,6 +97,11 @@ def ttk_header(cases: TtkCases) -> Iterator[Report]:
         return
     if not cases.is_kernel:
         return
+    if retyped := sheet.retyped("op_name"):
+        span = sheet.span(sheet.header, retyped)
+        message = f"TTK does not take `{retyped}` for `op_name`: names must match exactly"
+        yield Report(span, message, (), replacements(span, ["op_name"]), Severity.ERROR)
+        return
     first = sheet.span(sheet.header, 0)
     if "op_name" not in sheet.columns or sheet.source.encoding.startswith(("utf-16", "utf-32")):
         yield Report(first, "TTK reads only UTF-8 with commas between the cells", severity=Severity.ERROR)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 
-from ascend_analyzers.cpp.lexer import LITERAL, blank_comments
+from ascend_analyzers.cpp.lexer import LITERAL, blank_comments, plain_blanks
 
 _CONDITIONAL = re.compile(rb"#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b([^\n]*)")
 _TEST_ONLY = rb"(?=\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b))\w+"
@@ -27,7 +27,7 @@ _LONGEST_LINE = 32 * 1024
 
 def live_code(data: bytes) -> bytes:
     """The text without comments, `#if 0` and test-only code. Other branches all stay: each is built for some SoC."""
-    text = blank_comments(data)
+    text = plain_blanks(blank_comments(data))
     dead: list[tuple[int, int]] = []
     # For each open conditional: whether its current branch is live, if that is known, and where the branch began.
     stack: list[tuple[bool | None, int]] = []
