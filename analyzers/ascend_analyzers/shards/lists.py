@@ -59,7 +59,7 @@ class _ShallowLoader(yaml.SafeLoader):
     def fetch_flow_collection_start(self, token_class: type) -> None:
         if self.flow_level > _DEEPEST_BRACKET:
             raise RecursionError
-        super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token_class)
 
 
 class _Reader:
