@@ -54,6 +54,7 @@ FAULTY = {
     "half a character": ("ttk-csv", "'alpha'", "'\\ud800'", "`\\ud800` in 1 row is not an attribute"),
     "a large host sheet": ("host-csv", "\nb", "\n" + "b" * 5_000_000, "`limits.file-size`"),
     "a large TTK sheet": ("ttk-csv", "\na", "\n" + "a" * 5_000_000, "`limits.file-size`"),
+    "a CR inside a row": ("pypto-tasks", ",1,2\n", ",1\r,2,9,9\n", "fields that precede `successors`"),
     "one column many times": ("host-csv", ",cores", ",cores" * 10_000, "`cores` is repeated"),
 }
 

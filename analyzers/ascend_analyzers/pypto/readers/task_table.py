@@ -15,6 +15,7 @@ from ascend_analyzers.pypto.readers.base import Address, Dump
 from ascend_analyzers.pypto.topology import link
 
 _LINE = re.compile(rb"[^\r\n]*")
+_LONE_CR = re.compile(rb"\r(?!\n)")
 _NEEDED = ("seqNo", "taskId", "successors")
 _NUMERIC = (*_NEEDED, "rootIndex", "rootHash", "opmagic", "leafIndex", "leafHash", "coreType", "psgId", "wrapId")
 _MOST_DAMAGE_KEPT = 1000
@@ -25,7 +26,7 @@ class TaskTable(Dump):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        lines = io.BytesIO(source.data.replace(b"\r", b"\n") if source.newline == "\r" else source.data)
+        lines = io.BytesIO(_LONE_CR.sub(b"\n", source.data) if b"\r" in source.data else source.data)
         header = b""
         while not header.strip() and lines.tell() < len(source.data):
             header = lines.readline()
