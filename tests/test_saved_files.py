@@ -69,7 +69,7 @@ CAUSES = {
         "bom": "byte order mark",
         "crlf": "CRLF",
         "cr": "CR alone",
-        "mixed-line-ends": "cells but the header has",
+        "mixed-line-ends": "CR alone",
         **dict.fromkeys(_UTF16, "UTF-16"),
         **dict.fromkeys(("semicolons", "tabs"), "commas only"),
         **dict.fromkeys(_TITLES, "line 1 for the header"),

@@ -90,6 +90,8 @@ def csv_cell_count(cases: HostCases) -> Iterator[Report]:
             continue
         if row.cells[0].lstrip().startswith(("#", "//")):
             cause, fixes = " (there are no comments)", [sheet.removal(row, "Remove the comment", safe=False)]
+        elif any("\r" in cell for cell in row.cells):
+            cause = " (CR alone does not end a line)"
         elif any('"' in cell for cell in row.cells):
             cause = " (quotes do not protect a comma)"
         elif 0 < width - count <= _MOST_PADDING:
