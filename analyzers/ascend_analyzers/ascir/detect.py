@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from codecs import BOM_UTF8
 from typing import TYPE_CHECKING
 
 from ascend_analyzers.core.files import Inaccessible, Unreadable
@@ -22,7 +23,7 @@ _NO_BREAK_SPACE = b"\xc2\xa0"
 _VIEWS = rb"\s*={20,}\s+Graph:[^\r\n]*[\s=-]*(?:VIEW +\d|(?:V|VI|VIE|VIEW ?)?\Z)"
 _PLAIN = rb"\s*Graph:[^\r\n]*\s+Sizes:"
 _LONG = rb"allow_oversize_axis|\.y\d*\.dtype"
-_PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*:?\s*\{'
+_PROTO = rb'(?:\A(?:\s|#[^\n]*\n)*|\bs:\s*")asc_graph_attr\s*(?::\s*)?\{'
 _NUMBERED_NAME = r"(?:ascgraph|ge_onnx)_(\d+)_(.*)"
 
 
@@ -42,7 +43,11 @@ def read_source(project: Project, path: str) -> Source:
         raise LimitExceeded("dump-size", most, f"the file has {stamp.size} bytes")
     source = project.files.read(path, most)
     # Text pasted from a web page has no-break spaces. Two spaces keep every offset.
-    return Source(path, source.data.replace(_NO_BREAK_SPACE, b"  ")) if _NO_BREAK_SPACE in source.data else source
+    data = source.data.replace(_NO_BREAK_SPACE, b"  ")
+    if data.startswith(BOM_UTF8):
+        # An editor may hand over the byte-order mark as text. Python does not take form feeds for indentation.
+        data = data.replace(BOM_UTF8, b"\f\f\f", 1)
+    return source if data is source.data else Source(path, data)
 
 
 @cached(keep=64)

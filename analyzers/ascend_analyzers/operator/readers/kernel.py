@@ -24,7 +24,7 @@ from ascend_analyzers.operator.readers.faults import open_companion, syntax_erro
 
 _ATTRIBUTE = rb"(?:__attribute__\s*\(\([^()]*(?:\([^()]*\)[^()]*)*\)\)|\[\[[^\[\]]*\]\])"
 _ENTRY = re.compile(rb"__global__\b[^;{}\"]{0,200}?\bvoid\s+(?:__\w+__\s+|%s\s*)*(\w+)\s*\(" % _ATTRIBUTE)
-_PARAMETER = re.compile(rb"(?:\\\s+|%s\s*)*(?:[\w:*&\s]*[\w*&][\s*&]+(\w+)|(GM_ADDR))" % _ATTRIBUTE)
+_PARAMETER = re.compile(rb"(?:\\\s+|%s\s*)*(?!\s)(?:[\w:*&\s]*[\w*&](?:\s*[*&]|\s+)(\w+)|(GM_ADDR))" % _ATTRIBUTE)
 _LACKS_A_COMMA = re.compile(rb"GM_ADDR\s+([a-z]\w*)\s+GM_ADDR\b")
 _TRAILING_COMMA = re.compile(rb"\s*(,)\s*\)")
 _ENDS_WITH_A_MACRO = re.compile(rb"(?:GM_ADDR\s|\*)\s*(?!const\b|__)\w+\s+[A-Z][A-Z\d_]+\Z")
@@ -76,7 +76,7 @@ def read_kernel(project: Project, path: str) -> KernelFile:
         declarations = () if parameters is None else tuple(Span(path, *declared) for declared in ranges)
         if parameters is None and b"#" not in text[opening : ranges[-1][1]]:
             parameters = _expanded_parameters(project, source, name.text)
-        closing = text.index(b")", ranges[-1][1] if ranges else opening) if b")" in text[opening:] else opening
+        closing = max(text.find(b")", ranges[-1][1] if ranges else opening), opening)
         entries.append(KernelEntry(name, parameters, Span(path, opening, closing + 1), declarations))
     macros = tuple(Name(match[1].decode(), Span(path, *match.span())) for match in _DTYPE_MACRO.finditer(text))
     return KernelFile(tuple(entries), text.count(b"__global__") > len(entries), macros)
