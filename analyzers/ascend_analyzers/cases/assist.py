@@ -106,7 +106,7 @@ class Cursor:
 
     def completions(self) -> list[Completion]:
         before = self.sheet.source.data[self.span.start : self.offset]
-        typed = Span(self.sheet.path, self.span.start + len(re.sub(rb"\w+$", b"", before)), self.offset)
+        typed = Span(self.sheet.path, self.span.start + len(re.sub(rb"\b\w+$", b"", before)), self.offset)
         declared = self._allowed() if self.row is not self.sheet.header else []
         names = self._vocabulary()
         ordered = dict.fromkeys([*(name for name in declared if name in names), *names])

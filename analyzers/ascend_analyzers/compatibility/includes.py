@@ -12,7 +12,7 @@ from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, SOURCE_SUFFIXES
 
 CODE_SUFFIXES = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES)
 _NEVER_INCLUDED = (".md", ".json", ".txt", ".py", ".sh", ".cmake", ".csv", ".ini", ".toml", ".yaml", ".yml", ".png")
-_INCLUDE = re.compile(rb'#[ \t]*include(?:\s|\\|/\*.*?\*/)*(?:"([^"\r\n]+)"|<([^>\r\n]+)>|[A-Z_]{2})')
+_INCLUDE = re.compile(rb'#[ \t]*include(?:\s|\\|/\*.{0,200}?\*/)*(?:"([^"\r\n]+)"|<([^>\r\n]+)>|[A-Z_]{2})')
 _TESTS = f"{os.sep}tests{os.sep}"
 
 

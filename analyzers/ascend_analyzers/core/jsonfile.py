@@ -16,6 +16,7 @@ from ascend_analyzers.core.source import Source, Span
 Step = str | int
 
 _DECODER = json.JSONDecoder()
+_KEY = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"[ \t\r\n]*:[ \t\r\n]*')
 _BLANKS = re.compile(r"[ \t\r\n]+")
 
 
@@ -123,9 +124,11 @@ class JsonSpans:
                 position, key = self._past_blanks(position + 1), None
                 step: Step = index
                 if text[start] == "{":
-                    end = _DECODER.raw_decode(text, position)[1]
-                    step, key = str(json.loads(self.source.text(position, end))), (position + 1, end - 1)
-                    position = self._past_blanks(self._past_blanks(end) + 1)
+                    if not (named := _KEY.match(text, position)):
+                        return
+                    step, key, position = named[1], named.span(1), named.end()
+                    if "\\" in named[1] or not named[1].isascii():
+                        step = json.loads(f'"{self.source.text(*key)}"')
                 end = _DECODER.raw_decode(text, position)[1]
                 yield step, Written(position, end, key)
                 if not text.startswith(",", position := self._past_blanks(end)):

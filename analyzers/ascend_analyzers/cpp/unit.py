@@ -44,7 +44,8 @@ class Unit(Struct):
         written, context, verbatim, expansion, _ = self.segments[first]
         shift = written.start - self.starts[first]
         if verbatim and end + shift <= written.end:
-            return Span(written.path, start + shift, end + shift)
+            # The hottest line of an evaluation, and `Span(...)` takes twice as long.
+            return tuple.__new__(Span, (written.path, start + shift, end + shift))
         last = max(first, bisect_right(self.starts, end - 1) - 1)
         tail = self.segments[last]
         begin = min(start + shift, written.end) if verbatim else written.start

@@ -19,7 +19,7 @@ _OPENS_BLOCK = re.compile(
     rb"(?:\A|[):]|\b(?:const|override|noexcept|else|do|try))\s*\Z|\b(?:class|struct|union|enum|namespace|extern)\b[^=]*\Z"
 )
 # `REG_OP(Foo)` and each `.INPUT(...)` after it have no semicolon to end them.
-_MACRO_CALL = re.compile(rb"\s*\.?\s*[A-Z][A-Z_\d]+\s*\(")
+_MACRO_CALL = re.compile(rb"\s*(?:\.\s*)?[A-Z][A-Z_\d]+\s*\(")
 _NEXT_MACRO_CALL = re.compile(rb"\s*(?:\.\s*[A-Z][A-Z_\d]+\s*\(|[A-Za-z_])")
 _CONDITION = re.compile(rb"\#[ \t]*(?:(?P<guard>ifndef\s+(\w+)\s+\#[ \t]*define\s+\2\b)|if|(?P<end>endif))")
 _BLANKS = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import translate
 from functools import cached_property, lru_cache
@@ -20,7 +21,9 @@ class Pattern:
     def __init__(self, folder: str, line: str) -> None:
         self.folder = folder
         self.is_negated = line.startswith("!")
-        self._text = re.sub(r"(?<!\\) +$", "", line.removeprefix("!"))
+        self._text = line.removeprefix("!").rstrip(" ")
+        # A backslash keeps the blank after it.
+        self._text += " " * (self._text.endswith("\\") and line.endswith(" "))
         parts = self._text.strip("/").split("/")
         self._is_anchored = "/" in self._text.rstrip("/")
         self._depth = None if "**" in parts else len(parts)
@@ -47,7 +50,10 @@ class Pattern:
         from pathspec import GitIgnoreSpec
 
         try:
-            return GitIgnoreSpec.from_lines(["\\" * self._text.startswith(("!", "#")) + self._text]).match_file
+            # `re` warns about classes such as `[[:digit:]]`.
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return GitIgnoreSpec.from_lines(["\\" * self._text.startswith(("!", "#")) + self._text]).match_file
         except (ValueError, re.error):
             # git, too, matches nothing with a pattern that it cannot read.
             return lambda path: False

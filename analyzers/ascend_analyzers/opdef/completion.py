@@ -185,7 +185,7 @@ class Completer:
         for kind, initialiser in reversed(re.findall(declared, self._code)):
             if kind != b"auto":
                 return _BUILDERS.get(kind.decode())
-            calls = [method.decode() for method in re.findall(rb"(\w+)\s*\(", initialiser)]
+            calls = [method.decode() for method in re.findall(rb"\b(\w+)\s*\(", initialiser)]
             if calls and calls[0] in _BUILDERS:
                 return _follow_chain(_BUILDERS[calls[0]], calls[1:])
             if calls and calls[0] in METHODS[Builder.OPERATOR]:
