@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import ascir_scaling
+from benchmarks.ascir_dumps import chain
 from benchmarks.client import SERVER, Client
 from benchmarks.pypto_dumps import write_program, write_tasks
 from benchmarks.repository import write_repository
@@ -40,7 +40,8 @@ class Row(NamedTuple):
         return self.ours <= self.baseline * self.required
 
     def __str__(self) -> str:
-        figures = f"{self.ours:.3g} {self.unit} | {self.baseline:.3g} {self.unit} | {self.ours / self.baseline:.2f}x"
+        ours, baseline = (f"{float(f'{figure:.3g}'):g} {self.unit}" for figure in (self.ours, self.baseline))
+        figures = f"{ours} | {baseline} | {self.ours / self.baseline:.2f}x"
         return f"| {self.work} | {figures} | {self.required:g}x{'' if self.holds else ' MISSED'} |"
 
 
@@ -162,7 +163,7 @@ def scaling(setup: Setup) -> Iterator[Row]:
         return Row(f"{work}: {10 * size:,} against {size:,}", *times, 12)
 
     def write_ascir(path: Path, nodes: int) -> None:
-        path.write_text(ascir_scaling.chain(nodes), encoding="utf-8")
+        path.write_text(chain(nodes), encoding="utf-8")
 
     # With one worker, as the small repository would get no second one.
     yield tenfold("`check`, operators", ["check", "--jobs=1"], "repository", 100, write_repository)
