@@ -6,6 +6,7 @@ import codecs
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -69,7 +70,8 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.data))]
+        ends = list(accumulate(map(len, self.data.splitlines(keepends=True))))
+        return [0, *(ends if self.data.endswith((b"\n", b"\r")) else ends[:-1])]
 
     @cached_property
     def newline(self) -> str:

@@ -24,7 +24,9 @@ _Entries = tuple[tuple[str, int, int], ...]
 
 
 @lru_cache(maxsize=256)
-def _entries(text: bytes) -> tuple[_Entries, frozenset[str]]:
+def _entries(text: bytes) -> tuple[_Entries, frozenset[str]] | None:
+    if not _LIST.fullmatch(text):
+        return None
     entries = tuple((match[0], *match.span(1)) for match in _NAME.finditer(text.decode()))
     return entries, frozenset(name for name, _, _ in entries)
 
@@ -33,10 +35,11 @@ def _constants(
     unit: Unit, start: int, end: int, known: Mapping[str, Entity]
 ) -> tuple[_Entries, dict[str, Enum], str, int] | None:
     """The entries, their enumerators, and the file and offset where the list is written."""
-    mapping = unit.contiguous(start, end) if _LIST.fullmatch(unit.text, start, end) else None
-    if mapping is None:
+    listed = _entries(unit.text[start:end])
+    mapping = listed and unit.contiguous(start, end)
+    if listed is None or mapping is None:
         return None
-    entries, names = _entries(unit.text[start:end])
+    entries, names = listed
     enums = {name: constant for name in names if isinstance(constant := known.get(name), Enum)}
     return (entries, enums, mapping[0], mapping[1] + start) if len(enums) == len(names) else None
 

@@ -38,7 +38,7 @@ class Number(Value, Struct):
     type: NumberType
 
 
-class Enum(Value, Struct):
+class Enum(Value, Struct, gc=False):
     """`value` is None for a name that the enum lacks, and `name` for a number that no enumerator has."""
 
     type: EnumType
