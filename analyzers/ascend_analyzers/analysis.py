@@ -235,10 +235,10 @@ class Analysis(Workspace):
 
     def _ask(self, path: str, question: Callable[[FileKind, Project], Sequence[Answer]]) -> list[Answer]:
         """A file that cannot be read has no answers; its findings say why."""
-        answers: list[Answer] = []
+        project, answers = self.project(path), list[Answer]()
         for kind in KINDS:
             with suppress(Unreadable, LimitExceeded):
-                answers += question(kind, self.project(path))
+                answers += question(kind, project)
         return answers
 
     def _check_target_soc(self, project: Project, subject: str) -> None:

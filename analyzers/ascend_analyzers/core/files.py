@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.source import NotText, Source
@@ -15,9 +18,11 @@ _DISK_VERSION_PARTS = 3
 # Several readers look at each file and folder of an operator, one after the other.
 _RECENT_KEPT = 128
 _LARGEST_KEPT = 256 * 1024
+# Some file systems round times to two seconds, so a folder that changed more recently may change again unseen.
+_SETTLED_NANOSECONDS = 2 * 10**9
 
 
-class Stamp(NamedTuple):
+class Stamp(Struct, frozen=True, gc=False):
     """Changes whenever a file's content, or a folder's list of entries, may have changed."""
 
     mode: int
@@ -34,6 +39,13 @@ class Listing(NamedTuple):
 
     files: list[str]
     folders: list[str]
+
+
+class _Listed(Struct):
+    listing: Listing
+    stamp: Stamp | None
+    # The one revision that it holds for; None if it holds for as long as the stamp does.
+    revision: int | None
 
 
 class Unreadable(Exception):
@@ -69,13 +81,12 @@ class Files:
         self._stamps: Stamps = {}
         self._recordings: list[Stamps] = []
         self._recent_sources: dict[str, Source] = {}
-        self._recent_listings: dict[str, Listing] = {}
+        self._recent_listings: dict[str, _Listed] = {}
 
     def refresh(self) -> None:
         """Start a new revision, in which the disk is examined afresh."""
         self.revision += 1
-        self._stamps = {}
-        self._recent_sources, self._recent_listings = {}, {}
+        self._stamps, self._recent_sources = {}, {}
 
     def open(self, source: Source) -> None:
         self.refresh()
@@ -101,18 +112,27 @@ class Files:
             self._recordings[-1].update(stamps)
 
     def unchanged(self, stamps: Mapping[str, Stamp | None]) -> bool:
-        return all(self._current(path) == stamp for path, stamp in stamps.items())
+        known = self._stamps
+        for path, stamp in stamps.items():
+            if path not in known:
+                known[path] = self._examine(path)
+            if known[path] != stamp:
+                return False
+        return True
 
     def as_on_disk(self, stamps: Stamps) -> Stamps:
         """Stamps with the buffers left out of them, which `disk_stamp` gives again while the disk is unchanged."""
         return {
-            path: stamp and stamp._replace(version=stamp.version[:_DISK_VERSION_PARTS])
+            path: stamp and Stamp(stamp.mode, stamp.size, stamp.version[:_DISK_VERSION_PARTS])
             for path, stamp in stamps.items()
             if path not in self._buffers
         }
 
     def stamp(self, path: str) -> Stamp | None:
-        stamp = self._current(path)
+        if path in self._stamps:
+            stamp = self._stamps[path]
+        else:
+            stamp = self._stamps[path] = self._examine(path)
         if self._recordings:
             self._recordings[-1][path] = stamp
         return stamp
@@ -148,31 +168,25 @@ class Files:
         return _keep(self._recent_sources, path, source) if stamp.size <= _LARGEST_KEPT else source
 
     def listing(self, folder: str) -> Listing:
-        is_folder = self.is_folder(folder)
-        if known := self._recent_listings.get(folder):
-            return known
-        files = set(self._buffer_names(folder))
-        folders = []
-        if is_folder:
+        stamp, known = self.stamp(folder), self._recent_listings.get(folder)
+        if known and known.stamp == stamp and known.revision in (None, self.revision):
+            return known.listing
+        files, folders = self._buffer_names(folder), list[str]()
+        is_settled = False
+        if stamp and stat.S_ISDIR(stamp.mode):
+            is_settled = time.time_ns() - stamp.version[0] > _SETTLED_NANOSECONDS
             try:
                 with os.scandir(folder) as entries:
                     for entry in entries:
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.name)
-                        else:
-                            files.add(entry.name)
+                        (folders if entry.is_dir(follow_symlinks=False) else files).append(entry.name)
             except OSError as error:
                 raise Inaccessible(error.strerror or str(error)) from error
-        return _keep(self._recent_listings, folder, Listing(sorted(files), sorted(folders)))
+        listed = _Listed(Listing(sorted(set(files)), sorted(folders)), stamp, None if is_settled else self.revision)
+        return _keep(self._recent_listings, folder, listed).listing
 
     def _buffer_names(self, folder: str) -> list[str]:
-        inside = (path for path in self._buffers if path.startswith(folder))
+        inside = [path for path in self._buffers if path.startswith(folder)]
         return [name for parent, name in map(os.path.split, inside) if parent == folder]
-
-    def _current(self, path: str) -> Stamp | None:
-        if path not in self._stamps:
-            self._stamps[path] = self._examine(path)
-        return self._stamps[path]
 
     def _examine(self, path: str) -> Stamp | None:
         if path in self._buffers:
@@ -181,7 +195,7 @@ class Files:
         stamp = disk_stamp(path)
         if stamp and self._buffers and stat.S_ISDIR(stamp.mode):
             # A buffer that was never saved is an entry of its folder too.
-            return stamp._replace(version=stamp.version + tuple(sorted(map(hash, self._buffer_names(path)))))
+            return Stamp(stamp.mode, stamp.size, (*stamp.version, *sorted(map(hash, self._buffer_names(path)))))
         return stamp
 
 

@@ -44,14 +44,16 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
         forget_surroundings(machine, result, node, scope)
     machine.steps += len(links)
     for link, access in reversed(links):
-        field, arguments = child(access, "field"), child(link, "arguments")
-        parts = [Part(text_of(field), field)] if field.type == "field_identifier" else parts_of(field)
-        sign = child(access, "operator")
-        call = Call(machine, parts[-1].name, _arguments(machine, arguments, scope), link, parts[-1].node, arguments)
-        call.link_start = sign.start_byte
-        if parts[-1].arguments:
-            call.template_arguments = template_arguments(machine, parts[-1].arguments, scope)
-        result = _call_method(_receiver(result, sign), parts, call, scope, through_this=node.type == "this")
+        field, arguments, sign = child(access, "field"), child(link, "arguments"), child(access, "operator")
+        parts = parts_of(field)
+        method, operands = parts[-1], _arguments(machine, arguments, scope)
+        call = Call(machine, method.name, operands, link, method.node, arguments, link_start=sign.start_byte)
+        if method.arguments:
+            call.template_arguments = template_arguments(machine, method.arguments, scope)
+        if isinstance(result, Native):
+            result = result.call(call)
+        else:
+            result = _call_method(_receiver(result, sign), parts, call, scope, through_this=node.type == "this")
         node = link
     return result
 

@@ -55,7 +55,8 @@ def read_constant_list(unit: Unit, start: int, end: int, known: Mapping[str, Ent
         Enum((enum := enums[name]).type, enum.name, enum.value, new(Span, (path, origin + first, origin + last)))
         for name, first, last in entries
     ]
-    return Braces(items, Span(path, origin, origin + end - start))
+    kinds = {enum.type for enum in enums.values()}
+    return Braces(items, Span(path, origin, origin + end - start), enum=kinds.pop() if len(kinds) == 1 else None)
 
 
 def hollowed(unit: Unit, known: Mapping[str, Entity]) -> bytes:

@@ -20,6 +20,7 @@ from ascend_analyzers.cpp.types import (
     NumberType,
     OpaqueType,
     Type,
+    vector_of,
 )
 from ascend_analyzers.cpp.values import (
     NULL,
@@ -185,6 +186,9 @@ def _to_enum(machine: Machine, value: Value, wanted: EnumType, node: Node) -> Va
 
 def _from_braces(machine: Machine, braces: Braces, wanted: Type, node: Node) -> Value:
     items = braces.items
+    if braces.enum and isinstance(wanted, ContainerType) and wanted == vector_of(braces.enum):
+        machine.charge(len(items), node)
+        return Collection(list(items), wanted, braces.span)
     if wanted is AUTO:
         wanted = ContainerType(Container.VECTOR)
     call = Call(machine, "", braces.operands or list(items), node)

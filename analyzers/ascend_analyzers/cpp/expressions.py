@@ -71,11 +71,12 @@ def _number(machine: Machine, node: Node, scope: Scope) -> Operand:
 
 
 def _string(machine: Machine, node: Node, scope: Scope) -> Operand:
-    pieces = node.named_children if node.type == "concatenated_string" else [node]
-    if macro := next((piece for piece in pieces if not piece.type.endswith("string_literal")), None):
-        return machine.unknown(not_declared(text_of(macro)), macro)
+    text = ""
+    for piece in node.named_children if node.type == "concatenated_string" else [node]:
+        if not piece.type.endswith("string_literal"):
+            return machine.unknown(not_declared(text_of(piece)), piece)
+        text += literal_text(piece.text or b"")
     machine.steps += (node.end_byte - node.start_byte) // _BYTES_PER_STEP
-    text = "".join([literal_text(piece.text or b"") for piece in pieces])
     return Text(text.partition("\0")[0], machine.span(node))
 
 

@@ -14,16 +14,18 @@ from tree_sitter import Node
 from ascend_analyzers.core.limits import LimitExceeded, Limits
 from ascend_analyzers.core.source import Span
 from ascend_analyzers.cpp.scopes import ClassType, Entity, Function, Instance, Overloads, Scope
-from ascend_analyzers.cpp.types import Type
+from ascend_analyzers.cpp.types import STRING, Type
 from ascend_analyzers.cpp.unit import Unit
 from ascend_analyzers.cpp.values import (
     Braces,
     Collection,
+    Enum,
     Native,
     Operand,
     Pack,
     Place,
     Pointer,
+    Text,
     Unknown,
     Value,
     place_of,
@@ -90,11 +92,17 @@ class Call(Struct):
     def argument(self, index: int, wanted: Type) -> Value:
         if index >= len(self.operands):
             return self.unknown(f"`{self.name}` lacks an argument")
-        return self.machine.convert(value_of(self.operands[index]), wanted, self.node)
+        value = value_of(self.operands[index])
+        fits = value.type is wanted if isinstance(value, Enum) else wanted is STRING and isinstance(value, Text)
+        return value if fits else self.machine.convert(value, wanted, self.node)
 
-    def span(self) -> Span:
-        start = self.node.start_byte if self.link_start is None else self.link_start
-        return self.machine.unit.locate(start, self.node.end_byte)
+    def spans(self) -> list[Span]:
+        """Of this link of a chain, of its name, and of its first argument or else its name."""
+        node, arguments = self.node, self.arguments_node
+        name = self.name_node or node
+        first = arguments.named_child(0) if arguments and arguments.named_child_count else None
+        whole = node.start_byte if self.link_start is None else self.link_start, node.end_byte
+        return self.machine.unit.locate_nested(whole, name.byte_range, (first or name).byte_range)
 
     def name_span(self) -> Span:
         return self.machine.span(self.name_node or self.node)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from ascend_analyzers.cpp import stdlib
@@ -26,11 +26,12 @@ from ascend_analyzers.cpp.types import (
 )
 from ascend_analyzers.cpp.values import Collection, Enum, Number, Pack, Place, Text, Value, integer_of, value_of
 
+_PLAIN = ("identifier", "field_identifier", "type_identifier")
 _TEMPLATED = ("template_type", "template_function", "template_method")
 _TAGGED = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 
 
-class Part(NamedTuple):
+class Part(Struct):
     """One component of `a::b<c>::d`. A leading `::` is a part with an empty name."""
 
     name: str
@@ -39,6 +40,8 @@ class Part(NamedTuple):
 
 
 def parts_of(node: Node) -> list[Part]:
+    if node.type in _PLAIN:
+        return [Part(text_of(node), node)]
     parts = []
     while node.type == "qualified_identifier":
         qualifier = node.child_by_field_name("scope")

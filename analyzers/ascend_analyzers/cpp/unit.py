@@ -61,6 +61,13 @@ class Unit(Struct):
             return Span(path, begin, max(begin, finish))
         return Span(written.path, begin, finish)
 
+    def locate_nested(self, *ranges: tuple[int, int]) -> list[Span]:
+        """`locate` for a range and for others inside it."""
+        if mapping := self.contiguous(*ranges[0]):
+            path, shift = mapping
+            return [tuple.__new__(Span, (path, start + shift, end + shift)) for start, end in ranges]
+        return [self.locate(start, end) for start, end in ranges]
+
     def contiguous(self, start: int, end: int) -> tuple[str, int] | None:
         """The file and the shift that map a range, if it is one unbroken copy of that file's text."""
         index = bisect_right(self.starts, start) - 1

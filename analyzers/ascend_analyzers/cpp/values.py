@@ -66,6 +66,8 @@ class Braces(Value, Struct):
     fields: list[str] | None = None
     # The items as lvalues, for a class that takes them by reference.
     operands: list[Operand] | None = None
+    # Set only if all the items are known to be enumerators of it.
+    enum: EnumType | None = None
 
 
 class Collection(Value, Struct):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import enum
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ascend_analyzers.opdef.model import Column, Operator, Tensor
 
 
@@ -74,7 +76,7 @@ def _inherit(follower: Followed, target: Followed) -> Followed:
     follow, name = follower.declared.follow, target.declared.name.text
     assert follow is not None
     if not target.declared.certain:
-        follower = follower._replace(declared=follower.declared._replace(certain=False))
+        follower = follower._replace(declared=replace(follower.declared, certain=False))
     if follow.covers("DTYPE") and target.dtypes:
         follower = follower._replace(dtypes=_share(target.dtypes), dtype_link=name if target.dtypes.is_list else None)
     if follow.covers("FORMAT") and target.formats:

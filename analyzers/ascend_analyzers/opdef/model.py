@@ -65,7 +65,7 @@ class Follow(NamedTuple):
         return self.kind in ("ALL", what)
 
 
-class Tensor(NamedTuple):
+class Tensor(Struct, frozen=True):
     name: Name
     direction: Direction
     # Every call that concerned it, starting with `Input` or `Output`.
@@ -105,7 +105,7 @@ class Tensor(NamedTuple):
         return filter(None, columns)
 
 
-class Attribute(NamedTuple):
+class Attribute(Struct, frozen=True):
     name: Name
     calls: tuple[Site, ...]
     certain: bool = True

@@ -67,7 +67,7 @@ class Registrar:
             operators = [replace(op, complete=False, gaps=(), ignored_calls=(), unused_configs=()) for op in operators]
         elif doubts:
             operators = [replace(op, complete=False, gaps=doubts + op.gaps) for op in operators]
-        shared = frozenset(span for span, count in self._record.uses.items() if count > 1)
+        shared = frozenset(self._record.shared)
         misspelt = tuple(
             name for name in self._record.unknown_enumerators if not any(e.span.contains(name.span) for e in errors)
         )

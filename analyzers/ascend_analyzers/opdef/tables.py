@@ -8,6 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ascend_analyzers.opdef.follow import Followed, resolve_follows
 from ascend_analyzers.opdef.model import Column, Config, Direction, Name, Operator, Tensor
@@ -159,7 +160,8 @@ def _merge(followed: list[Followed], overrides: tuple[Tensor, ...]) -> tuple[Mer
 def _merged(own: Followed, override: Tensor | None) -> MergedTensor:
     tensor, dtypes, formats = own.declared, own.dtypes, own.formats
     if override:
-        tensor = override._replace(
+        tensor = replace(
+            override,
             certain=override.certain and tensor.certain,
             value_depend=override.value_depend or tensor.value_depend,
             unknown_shape_formats=override.unknown_shape_formats or tensor.unknown_shape_formats,

@@ -55,6 +55,7 @@ class Layout(Struct, frozen=True):
         return os.path.join(self.root or os.path.dirname(self.definition), *parts)
 
 
+@cached(keep=16)
 def find_above(project: Project, folder: str, *parts: str) -> str | None:
     """The nearest file at a relative path, from a folder up to the root of its repository."""
     paths = (os.path.join(parent, *parts) for parent in project.ancestors(folder))

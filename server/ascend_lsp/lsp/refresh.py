@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import itertools
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -26,11 +25,6 @@ Annotation = Literal["inlay_hint", "code_lens"]
 
 # Not every editor reports changes on disk, so the files behind the diagnostics are examined this often.
 _DISK_CHECK_SECONDS = 1.0
-# Waiting for a fraction of the last analysis lets queued edits arrive, at no cost to small files.
-_SHARE_SPENT_WAITING = 0.1
-_LONGEST_WAIT_SECONDS = 0.1
-# The event loop rounds a wait up to a millisecond.
-_SHORTEST_WAIT_SECONDS = 0.002
 _TEXT_NUMBERS = itertools.count()
 
 
@@ -68,7 +62,6 @@ class Refresher:
         self._edited: Document | None = None
         self._bad_settings: dict[str, SettingsError] = {}
         self._warned_about: set[str] = set()
-        self._analysis_seconds = 0.0
         self._examined: Stamps = {}
         self._examined_at = -1
         self._timer: asyncio.Handle | None = None
@@ -91,12 +84,12 @@ class Refresher:
             self._session.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old.uri, []))
         if any(document and document.is_dump for document in (old, new)):
             self._drop_dump_checks()
-        self.schedule()
+        self._update_soon()
 
     def schedule(self) -> None:
-        self._cancel_timer()
-        wait = min(self._analysis_seconds * _SHARE_SPENT_WAITING, _LONGEST_WAIT_SECONDS)
-        self._timer = asyncio.get_running_loop().call_later(wait * (wait > _SHORTEST_WAIT_SECONDS), self._update)
+        """The disk may have changed."""
+        self._session.analysis.files.refresh()
+        self._update_soon()
 
     def stop(self) -> None:
         self._cancel_timer()
@@ -132,6 +125,18 @@ class Refresher:
             return result, files.as_on_disk(stamps) | {path: texts[path] for path in texts if path in stamps}
 
         return await self._session.answer(path, record)
+
+    def _update_soon(self) -> None:
+        """Once no message is waiting, so that a burst of edits is analysed once and a single edit at once."""
+
+        def attempt() -> None:
+            if self._session.inbox.is_empty:
+                self._update()
+            else:
+                self._update_soon()
+
+        self._cancel_timer()
+        self._timer = asyncio.get_running_loop().call_soon(attempt)
 
     def _cancel_timer(self) -> None:
         if self._timer:
@@ -174,7 +179,7 @@ class Refresher:
 
     def _update(self, *, await_pulls: bool = True) -> None:
         self._watch_disk()
-        request, started, is_stale = self._session.request(""), time.monotonic(), False
+        request, is_stale = self._session.request("", refresh=False), False
         for path, document in sorted(self._documents.items(), key=lambda item: item[1] is not self._edited):
             if self.client_pulls and document.diagnostics is None:
                 if await_pulls:
@@ -186,7 +191,6 @@ class Refresher:
                 is_stale |= self._deliver(document, diagnostics + self._settings_problems(path))
             elif document.check is None or (document.check.done() and not self._holds(document, document.files_read)):
                 document.check = asyncio.create_task(self._check_dump(document))
-        self._analysis_seconds = time.monotonic() - started
         if is_stale:
             self._session.workspace_diagnostic_refresh(None)
         self._refresh_annotations()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
+import json
 import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any, BinaryIO, TypeVar, cast
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -16,7 +19,7 @@ from ascend_analyzers.analysis import Overrides, commands
 from ascend_lsp.lsp.commands import STATUS, handler_for, status
 from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.features import FEATURES, Feature
-from ascend_lsp.lsp.pipes import Input, Output, end_soon
+from ascend_lsp.lsp.pipes import Output, end_soon
 from ascend_lsp.lsp.progress import run_off_the_loop
 from ascend_lsp.lsp.refresh import can_refresh
 from ascend_lsp.lsp.session import Request, Session
@@ -78,10 +81,21 @@ def serve(flags: Overrides) -> int:
     # What has been imported stays, so no collection needs to look at it again.
     gc.freeze()
     gc.set_threshold(gc.get_threshold()[0], *_OLDER_COLLECTIONS)
-    pipes = Input(sys.stdin.buffer), Output(sys.stdout.buffer, session.exit_code)
-    session.start_io(*cast("tuple[BinaryIO, BinaryIO]", pipes))
+    session.protocol.set_writer(Output(sys.stdout.buffer, session.exit_code))
+    # pygls answers `exit` with `SystemExit`.
+    with suppress(KeyboardInterrupt, SystemExit):
+        asyncio.run(_handle_messages(session))
     end_soon(session.exit_code())
     return session.exit_code()
+
+
+async def _handle_messages(session: Session) -> None:
+    async for body in session.inbox.read(sys.stdin.fileno()):
+        try:
+            session.protocol.handle_message(json.loads(body, object_hook=session.protocol.structure_message))
+        except Exception as error:
+            logging.getLogger(__name__).warning("a message from the client is ignored: %s", error)
+            session.report_server_error(error, JsonRpcException)
 
 
 @_feature(types.INITIALIZE)

@@ -21,6 +21,7 @@ from ascend_analyzers.core.source import Source
 from ascend_lsp import __version__
 from ascend_lsp.lsp.convert import SOURCE, Converter, path_of
 from ascend_lsp.lsp.dumps import DumpAnalysis
+from ascend_lsp.lsp.inbox import Inbox
 from ascend_lsp.lsp.index import SymbolIndex
 from ascend_lsp.lsp.progress import run_off_the_loop
 from ascend_lsp.lsp.refresh import Document, Refresher
@@ -55,6 +56,7 @@ class Session(LanguageServer):
         full = types.TextDocumentSyncKind.Full
         super().__init__(SOURCE, __version__, text_document_sync_kind=full, protocol_cls=_Protocol)
         self.documents: dict[str, Document] = {}
+        self.inbox = Inbox()
         self.refresher = Refresher(self)
         self.analysis = Analysis(flags, self.refresher.note_bad_settings)
         self.index = SymbolIndex()
@@ -80,9 +82,10 @@ class Session(LanguageServer):
         experimental = self.client_capabilities.experimental
         return isinstance(experimental, Mapping) and bool(experimental.get(capability))
 
-    def request(self, path: str) -> Request:
-        """Starts a request on the event loop: the disk is examined afresh."""
-        self.analysis.files.refresh()
+    def request(self, path: str, *, refresh: bool = True) -> Request:
+        """Starts a request on the event loop. With `refresh`, the disk is examined afresh."""
+        if refresh:
+            self.analysis.files.refresh()
         return self._request(self.analysis, path)
 
     async def answer(

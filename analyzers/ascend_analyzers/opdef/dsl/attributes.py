@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.numbers import shortest_float
 from ascend_analyzers.cpp.types import BOOL, FLOAT, LONG, STRING, Type, vector_of
@@ -36,7 +38,7 @@ class AttributeBuilder(DslObject):
 
     def escape(self, cause: Unknown) -> None:
         self.note(cause)
-        self._slot.member = self._slot.member._replace(certain=False)
+        self._slot.member = replace(self._slot.member, certain=False)
 
     def run(self, call: Call) -> Value | None:
         if call.machine.doubt:
@@ -49,10 +51,10 @@ class AttributeBuilder(DslObject):
             option = self.record.enumerator(call, 0, OPTION)
             # Only `OPTIONAL` does anything, and nothing undoes it.
             required = attribute.required and not (option and option.text == "OPTIONAL")
-            attribute = attribute._replace(required=required, certain=attribute.certain and option is not None)
+            attribute = replace(attribute, required=required, certain=attribute.certain and option is not None)
         elif call.name == "Version":
-            attribute = attribute._replace(version=self.record.version(call))
-        self._slot.member = attribute._replace(calls=(*attribute.calls, site))
+            attribute = replace(attribute, version=self.record.version(call))
+        self._slot.member = replace(attribute, calls=(*attribute.calls, site))
         return None
 
     def _typed(self, attribute: Attribute, call: Call, site: Site) -> Attribute:
@@ -61,10 +63,10 @@ class AttributeBuilder(DslObject):
             default = plain_value(value) if value else None
             if value and default is None:
                 self.record.gap(Unknown("part of this default is not known"), site.argument)
-            return attribute._replace(type=call.name, default=default, default_site=site)
+            return replace(attribute, type=call.name, default=default, default_site=site)
         if call.name == attribute.type:
             return attribute
-        return attribute._replace(type=call.name, default=None, default_site=None)
+        return replace(attribute, type=call.name, default=None, default_site=None)
 
 
 def plain_value(value: Value) -> Default | None:

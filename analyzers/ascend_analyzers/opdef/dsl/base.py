@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from ascend_analyzers.core.names import did_you_mean, nearest
@@ -26,7 +26,9 @@ class Record:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.uses: Counter[Span] = Counter()
+        self._used: set[Span] = set()
+        # The places that were used more than once.
+        self.shared: set[Span] = set()
         self.anchors: dict[Span, Span] = {}
         self.unknown_enumerators: dict[Name, None] = {}
         self.start_operator()
@@ -38,15 +40,12 @@ class Record:
         self.config_variables: list[ConfigBuilder] = []
 
     def site(self, call: Call) -> Site:
-        site = Site(call.name, call.span(), call.name_span(), call.argument_span(0))
+        site = Site(call.name, *call.spans())
         self.use(site.span, call)
         return site
 
     def use(self, span: Span, call: Call) -> None:
-        self.uses[span] += 1
-        self.anchor(span, call)
-
-    def anchor(self, span: Span, call: Call) -> None:
+        (self.shared if span in self._used else self._used).add(span)
         if span.path != self.path and (anchor := call.machine.anchor(call.name_node or call.node)):
             self.anchors.setdefault(span, anchor)
 
@@ -77,12 +76,14 @@ class Record:
 
     def enumerator(self, call: Call, index: int, kind: EnumType) -> Name | None:
         value = self.argument(call, index, kind)
-        return name_of(value, call.argument_span(index)) if isinstance(value, Enum) else None
+        return names_of([value], value.span or call.argument_span(index))[0] if isinstance(value, Enum) else None
 
 
-def name_of(value: Enum, fallback: Span) -> Name:
-    # Called for each entry of each list, and `Name(...)` takes twice as long.
-    return tuple.__new__(Name, (value.name or str(value.value), value.span or fallback))
+def names_of(values: Sequence[Value], fallback: Span) -> list[Name]:
+    """Of those that are enumerators."""
+    # A large definition has thousands, and `Name(...)` takes twice as long.
+    new = tuple.__new__
+    return [new(Name, (v.name or str(v.value), v.span or fallback)) for v in values if isinstance(v, Enum)]
 
 
 def running_function(call: Call) -> int:
@@ -102,7 +103,7 @@ class DslObject(Native):
 
     def call(self, call: Call) -> Operand:
         call.machine.steps += _STEPS_PER_CALL
-        if not self.has_method(call.name):
+        if call.name not in METHODS[self.builder]:
             hint = did_you_mean(nearest(call.name, METHODS[self.builder]))
             self.escape(call.give_up(f"`{self.builder.value}` has no method `{call.name}` that we know of{hint}"))
             return self

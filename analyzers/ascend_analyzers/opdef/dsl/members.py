@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.opdef.dsl.base import Record, running_function
@@ -59,7 +60,7 @@ def _meaning(member: Tensor | Attribute) -> list[object]:
             return value.target.text, value.kind
         return value.text if isinstance(value, Name) else None if isinstance(value, Site) else value
 
-    return [strip(value) for key, value in member._asdict().items() if key != "calls"]
+    return [strip(value) for key, value in asdict(member).items() if key != "calls"]
 
 
 class Members(Struct, Generic[Member]):
@@ -74,7 +75,7 @@ class Members(Struct, Generic[Member]):
         call.machine.charge(len(slot.member.calls), call.node)
         if slot.declared_in is not None:
             record.repeats.append(Repeat(slot, fresh.name, slot.member, slot.declared_in == function))
-        slot.member = slot.member._replace(calls=slot.member.calls + fresh.calls)
+        slot.member = replace(slot.member, calls=slot.member.calls + fresh.calls)
         return slot
 
     def hand_on(self) -> tuple[Member, ...]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from ascend_analyzers.cpp.machine import Call
 from ascend_analyzers.cpp.types import vector_of
 from ascend_analyzers.cpp.values import Braces, Collection, Enum, Native, Text, Unknown, Value
-from ascend_analyzers.opdef.dsl.base import DslObject, Record, name_of
+from ascend_analyzers.opdef.dsl.base import DslObject, Record, names_of
 from ascend_analyzers.opdef.dsl.enums import DATA_TYPE, DEPEND_SCOPE, FOLLOW_TYPE, FORMAT, OPTION
 from ascend_analyzers.opdef.dsl.members import Slot, charge_history
 from ascend_analyzers.opdef.dsl.methods import Builder
@@ -32,7 +34,7 @@ class TensorBuilder(DslObject):
 
     def escape(self, cause: Unknown) -> None:
         self.note(cause)
-        self._slot.member = self._slot.member._replace(certain=False)
+        self._slot.member = replace(self._slot.member, certain=False)
 
     def run(self, call: Call) -> Value | None:
         if call.machine.doubt:
@@ -41,7 +43,7 @@ class TensorBuilder(DslObject):
         changes = _HANDLERS.get(call.name, TensorBuilder._flag)(self, call, site)
         tensor = self._slot.member
         charge_history(call, tensor)
-        self._slot.member = tensor._replace(calls=(*tensor.calls, site), **changes)
+        self._slot.member = replace(tensor, calls=(*tensor.calls, site), **changes)
         if self._on_change:
             self._on_change(site)
         return None
@@ -59,7 +61,7 @@ class TensorBuilder(DslObject):
         if not isinstance(value, Collection):
             return Column(None, site)
         call.machine.charge(len(value.items), call.node)
-        entries = tuple([name_of(item, site.argument) for item in value.items if isinstance(item, Enum)])
+        entries = tuple(names_of(value.items, site.argument))
         if len(entries) < len(value.items):
             self.record.gap(next(item for item in value.items if isinstance(item, Unknown)), site.argument)
             return Column(None, site)

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ascend_analyzers.core.project import Project, walk
-from ascend_analyzers.core.source import Span
+from ascend_analyzers.core.project import Project, cached, walk
 from ascend_analyzers.opdef.model import Operator
 from ascend_analyzers.opdef.reader import HEADER_SUFFIXES, SOURCE_SUFFIXES, read_definitions
 from ascend_analyzers.operator.host.built_contexts import BUILDER, BuiltContexts
@@ -42,7 +41,6 @@ class HostCode:
         self._operator = operator
         self._type = operator.name.text
         self._neighbours = neighbours
-        self._readers: dict[str, IndexReader] = {}
 
     @cached_property
     def files(self) -> list[HostFile]:
@@ -54,16 +52,16 @@ class HostCode:
 
     def uses(self, only_in: str | None = None) -> Iterator[Use]:
         for file in self.files:
-            for access in file.accesses if only_in in (None, file.path) else ():
-                if self.serves_operator(file, access.argument.start) and (index := self._read(file, access.argument)):
-                    yield Use(file, access, index)
+            for use in _uses_in(self._project, file.path) if file.accesses and only_in in (None, file.path) else ():
+                if self.serves_operator(file, use.access.argument.start):
+                    yield use
 
     def data_dependencies(self, only_in: str | None = None) -> Iterator[Use]:
         """The inputs whose values a registration asks for."""
         for file in self.files:
             for registration in file.registrations if only_in in (None, file.path) else ():
                 for span in registration.data_dependencies if registration.operator_type.text == self._type else ():
-                    if index := self._read(file, span):
+                    if index := IndexReader(self._project, file).read(span):
                         yield Use(file, Access(Side.INPUT, "Ir", "", span, span), index)
 
     def mentions(self, text: bytes) -> bool:
@@ -146,10 +144,12 @@ class HostCode:
         sources = (path for path in found if path.endswith((*SOURCE_SUFFIXES, *HEADER_SUFFIXES)))
         return [path for path in sources if not any(part in path[len(layout.root) :] for part in _NOT_HOST_CODE)]
 
-    def _read(self, file: HostFile, span: Span) -> Index | None:
-        if file.path not in self._readers:
-            self._readers[file.path] = IndexReader(self._project, file)
-        return self._readers[file.path].read(span)
+
+@cached(keep=128)
+def _uses_in(project: Project, path: str) -> list[Use]:
+    file = read_host_file(project, path)
+    reader = IndexReader(project, file)
+    return [Use(file, access, index) for access in file.accesses if (index := reader.read(access.argument))]
 
 
 def _with_text(project: Project, path: str) -> HostFile:

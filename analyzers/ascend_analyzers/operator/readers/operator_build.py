@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ascend_analyzers.core.findings import Finding
-from ascend_analyzers.core.project import Project
+from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.opdef.model import Name
 from ascend_analyzers.operator.layout import Layout
 from ascend_analyzers.operator.readers.cmake import Command, read_cmake
@@ -78,15 +78,18 @@ def _names_file(word: str, file_name: str) -> bool:
     return word.endswith(".cpp") and fnmatchcase(file_name, re.split(r"[/\\]", word)[-1])
 
 
+@cached(keep=16)
 def is_vendored(project: Project, layout: Layout) -> bool:
     """Whether the folder above takes the definition's source by hand, to reuse its host code in other operators."""
     above = os.path.join(os.path.dirname(layout.path()), "CMakeLists.txt")
-    own = f"{layout.key}/op_host/{os.path.basename(layout.definition)}"
+    own = f"{layout.key}/op_host/{os.path.basename(layout.definition)}".encode(errors="replace")
     source = project.try_read(above) if layout.is_standard else None
-    mention = rb"^[^#\n]*(?<![\w-])" + re.escape(own.encode(errors="replace"))
-    return source is not None and b"/op_host/" in source.data and re.search(mention, source.data, re.M) is not None
+    if source is None or own not in source.data:
+        return False
+    return re.search(rb"^[^#\n]*(?<![\w-])" + re.escape(own), source.data, re.M) is not None
 
 
+@cached(keep=16)
 def read_operator_build(project: Project, layout: Layout) -> OperatorBuild:
     top = layout.path("CMakeLists.txt")
     parent = top if project.files.is_file(top) else None
