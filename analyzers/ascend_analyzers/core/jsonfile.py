@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from ascend_analyzers.core.source import Source, Span
 
@@ -17,7 +19,8 @@ Step = str | int
 
 _DECODER = json.JSONDecoder()
 _KEY = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"[ \t\r\n]*:[ \t\r\n]*')
-_BLANKS = re.compile(r"[ \t\r\n]+")
+_OPENING = re.compile(r"[\[{][ \t\r\n]*")
+_COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
 
 
 class JsonError(Exception):
@@ -27,6 +30,9 @@ class JsonError(Exception):
 
 
 def decode_json(source: Source) -> Any:
+    # msgspec is three times as fast, but `json` accepts more and says better what is wrong.
+    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+        return msgspec.json.decode(source.data)
     text = source.text()
     # An editor may hand over the byte-order mark as text.
     body = text.replace("\ufeff", " ", 1) if text.startswith("\ufeff") else text
@@ -59,7 +65,7 @@ def _fault(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
     return error.pos, error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
 
 
-class Written(NamedTuple):
+class Written(msgspec.Struct, frozen=True, gc=False):
     """Where a value lies, and the text of its key if it has one."""
 
     start: int
@@ -80,14 +86,14 @@ class JsonSpans:
         return self.source.data.decode("latin-1")
 
     def value(self, *path: Step) -> Span:
-        start, end, _ = self._find(path)
-        return Span(self.source.path, start, end)
+        found = self._find(path)
+        return Span(self.source.path, found.start, found.end)
 
     def content(self, *path: Step) -> Span:
         """A string without its quotes."""
-        start, end, _ = self._find(path)
-        margin = int(self._text.startswith('"', start))
-        return Span(self.source.path, start + margin, end - margin)
+        found = self._find(path)
+        margin = int(self._text.startswith('"', found.start))
+        return Span(self.source.path, found.start + margin, found.end - margin)
 
     def key(self, *path: Step) -> Span:
         """The key that a path ends with, without its quotes."""
@@ -100,8 +106,9 @@ class JsonSpans:
 
     @cached_property
     def _root(self) -> Written:
-        start = self._past_blanks(len(BOM_UTF8) if self.source.data.startswith(BOM_UTF8) else 0)
-        return Written(start, max(start, len(self.source.data.rstrip())))
+        data = self.source.data
+        start = len(data) - len(data.removeprefix(BOM_UTF8).lstrip(b" \t\r\n"))
+        return Written(start, max(start, len(data.rstrip())))
 
     def _find(self, path: tuple[Step, ...]) -> Written:
         found = self._root
@@ -116,12 +123,13 @@ class JsonSpans:
 
     def _scan(self, start: int) -> Iterator[tuple[Step, Written]]:
         """The members of the array or object at an offset, as far as they can be read."""
-        text, position = self._text, start
-        if not text.startswith(("[", "{"), start):
-            return
+        text = self._text
+        before = _OPENING.match(text, start)
         with suppress(ValueError, RecursionError):
             for index in count():
-                position, key = self._past_blanks(position + 1), None
+                if before is None:
+                    return
+                position, key = before.end(), None
                 step: Step = index
                 if text[start] == "{":
                     if not (named := _KEY.match(text, position)):
@@ -131,9 +139,4 @@ class JsonSpans:
                         step = json.loads(f'"{self.source.text(*key)}"')
                 end = _DECODER.raw_decode(text, position)[1]
                 yield step, Written(position, end, key)
-                if not text.startswith(",", position := self._past_blanks(end)):
-                    return
-
-    def _past_blanks(self, position: int) -> int:
-        blanks = _BLANKS.match(self._text, position)
-        return blanks.end() if blanks else position
+                before = _COMMA.match(text, end)

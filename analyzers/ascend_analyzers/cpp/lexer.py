@@ -19,7 +19,7 @@ TOKEN = re.compile(
 WIDE_BLANK = re.compile("\u00a0|\u3000".encode())
 MACRO_LIKE = re.compile(rb"_*[A-Z][A-Z0-9_]+|__\w+__")
 
-_COMMENT_OR_LITERAL = re.compile(rb"//[^\n\\]*(?:\\(?:\r?\n)?[^\n\\]*)*|/\*(?s:.*?)(?:\*/|\Z)|" + LITERAL)
+_COMMENT = rb"//[^\n\\]*(?:\\(?:\r?\n)?[^\n\\]*)*|/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?"
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -30,7 +30,12 @@ def blank_comments(data: bytes) -> bytes:
         data = _LONE_CARRIAGE_RETURN.sub(b"\n", data)
     if data.startswith(_BYTE_ORDER_MARK):
         data = b"   " + data[3:]
-    return _COMMENT_OR_LITERAL.sub(lambda m: b" " * len(m[0]) if m[0].startswith(b"/") else m[0], data)
+    return or_literal(_COMMENT, data).sub(lambda m: b" " * len(m[0]) if m[0].startswith(b"/") else m[0], data)
+
+
+def or_literal(pattern: bytes, text: bytes) -> re.Pattern[bytes]:
+    """Finds a pattern and the literals in a text. Raw strings are rare, and looking for them stops at every `R`."""
+    return re.compile(b"|".join((pattern, LITERAL) if b'R"' in text else (pattern, STRING, CHARACTER)))
 
 
 def plain_blanks(text: bytes) -> bytes:

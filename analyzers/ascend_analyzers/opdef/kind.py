@@ -19,6 +19,7 @@ from ascend_analyzers.opdef.reader import (
 )
 from ascend_analyzers.opdef.rules import check_operator
 from ascend_analyzers.opdef.rules.subject import Subject
+from ascend_analyzers.opdef.tables import build_tables
 
 # Documents quote definitions without being any.
 _PROSE_AND_DATA = (".md", ".rst", ".txt", ".py", ".sh", ".json", ".cmake", ".patch", ".diff", ".html", ".log", ".ipynb")
@@ -28,7 +29,7 @@ _PROSE_AND_DATA = (".md", ".rst", ".txt", ".py", ".sh", ".json", ".cmake", ".pat
 def subjects_in(project: Project, path: str) -> list[Subject]:
     definitions = read_definitions(project, path)
     socs, editor = soc_catalogue(project, os.path.dirname(path)), Editor(project, definitions)
-    return [Subject(operator, definitions, socs, project.settings, editor) for operator in definitions.operators]
+    return [Subject(op, definitions, socs, project.settings, editor, build_tables(op)) for op in definitions.operators]
 
 
 def is_definition(project: Project, path: str) -> bool:

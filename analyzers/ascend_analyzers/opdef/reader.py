@@ -54,8 +54,9 @@ def may_define(source: Source) -> bool:
     if not source.path.endswith(SOURCE_SUFFIXES) or b"#" not in data:
         return False
     # The whole definition may be a macro from a header. Tiling and infer code is told apart by its contexts.
-    is_host_code = os.path.basename(os.path.dirname(source.path)) == "op_host" and b"gert::" not in data
-    return is_named_like_definition(source.path) or b"OPDEF" in data or (is_host_code and len(data) < 4096)
+    is_short = len(data) < 4096 and b"gert::" not in data
+    is_host_code = is_short and os.path.basename(os.path.dirname(source.path)) == "op_host"
+    return is_host_code or b"OPDEF" in data or is_named_like_definition(source.path)
 
 
 @cached(keep=32)

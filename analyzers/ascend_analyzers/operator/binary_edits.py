@@ -45,7 +45,7 @@ def _models_for(
 
     def dtypes(entry: BinaryEntry) -> list[str | None]:
         pairs = zip(row, columns[entry.position], strict=True)
-        return [member and member.dtype for cell, member in pairs if decides_kernel(cell.tensor)]
+        return [member.dtype if member else None for cell, member in pairs if decides_kernel(cell.tensor)]
 
     def similarity(entry: BinaryEntry) -> tuple[int, int]:
         pairs = zip(row, columns[entry.position], strict=True)

@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ascend_analyzers.core.commands import Command, CommandError, Invocation, Outcome
 from ascend_analyzers.core.features import Completion, FileKind, Hover, InlayHint, Symbol
 from ascend_analyzers.core.findings import Finding
@@ -46,7 +48,7 @@ class OperatorKind(DefinitionKind):
             return (read_build_lists(project, subject) if is_script else read_build_options(project, subject)).faults
         found = list(read_definitions(project, subject).findings)
         for whole in (WholeOperator(project, operator) for operator in subjects_in(project, subject)):
-            found += [*check_operator(whole.subject), *_companion_findings(whole)]
+            found += [*check_operator(replace(whole.subject, evidence=whole)), *_companion_findings(whole)]
         return found
 
     def hover(self, project: Project, path: str, offset: int) -> Hover | None:

@@ -57,7 +57,7 @@ class WholeOperator(Evidence):
         self.type = subject.operator.name.text
         self.layout = Layout.of(subject.operator.path)
         self.editor = Editor(project, subject.definitions)
-        self.subject = replace(subject, editor=self.editor, evidence=self)
+        self.subject = replace(subject, editor=self.editor)
 
     @property
     def name_span(self) -> Span:

@@ -15,7 +15,7 @@ from ascend_analyzers.core.source import Span
 from ascend_analyzers.hardware.socs import SocCatalogue
 from ascend_analyzers.opdef.edits import Editor
 from ascend_analyzers.opdef.model import Config, Definitions, IgnoredCall, Operator, Refusal, Tensor
-from ascend_analyzers.opdef.tables import Table, build_tables
+from ascend_analyzers.opdef.tables import Table
 
 
 class Evidence:
@@ -35,11 +35,8 @@ class Subject(Struct, frozen=True, dict=True):
     socs: SocCatalogue
     settings: Settings
     editor: Editor
+    tables: list[Table]
     evidence: Evidence = field(default_factory=Evidence)
-
-    @cached_property
-    def tables(self) -> list[Table]:
-        return build_tables(self.operator)
 
     @cached_property
     def trusted_tables(self) -> list[Table]:

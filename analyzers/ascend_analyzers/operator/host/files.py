@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -86,7 +86,8 @@ def read_host_file(project: Project, path: str) -> HostFile:
     file = HostFile(path, live_code(source.data))
     file.accesses = tuple(_accesses(file.text, path))
     registrations = []
-    for match in _REGISTRATION.finditer(file.text):
+    registers = b"IMPL_OP" in file.text or b"TILING_TEMPLATE" in file.text
+    for match in _REGISTRATION.finditer(file.text) if registers else ():
         if in_literal(file.text, match.start()):
             continue
         if in_macro_definition(file.text, match.start()):
@@ -103,25 +104,27 @@ def read_host_file(project: Project, path: str) -> HostFile:
     return file
 
 
+@lru_cache(maxsize=1)
+def _contexts(text: bytes) -> set[bytes]:
+    return set(_DECLARED_CONTEXT.findall(text))
+
+
+@lru_cache(maxsize=1)
+def _attribute_lists(text: bytes) -> set[bytes]:
+    assigned = _ASSIGNED_ATTRIBUTES_BACKWARDS.findall(text[::-1])
+    return {*_DECLARED_ATTRIBUTES.findall(text), *(name[::-1] for name in assigned)}
+
+
 def _accesses(text: bytes, path: str) -> Iterator[Access]:
-    @cache
-    def contexts() -> set[bytes]:
-        return set(_DECLARED_CONTEXT.findall(text))
-
-    @cache
-    def attribute_lists() -> set[bytes]:
-        assigned = _ASSIGNED_ATTRIBUTES_BACKWARDS.findall(text[::-1])
-        return {*_DECLARED_ATTRIBUTES.findall(text), *(name[::-1] for name in assigned)}
-
     for match in _ACCESS.finditer(text):
         before = _RECEIVER_BACKWARDS.match(text[max(0, match.start() - 80) : match.start()][::-1])
         if before is None or in_literal(text, match.start()):
             continue
         receiver = before[1][::-1]
         # Graph passes have methods of the same names, which are about other nodes.
-        if match["side"] and not _CONTEXT.search(receiver) and receiver not in contexts():
+        if match["side"] and not _CONTEXT.search(receiver) and receiver not in _contexts(text):
             continue
-        if match["getter"] and b"attr" not in receiver.lower() and receiver not in attribute_lists():
+        if match["getter"] and b"attr" not in receiver.lower() and receiver not in _attribute_lists(text):
             continue
         if arguments := split_arguments(text, match.end() - 1):
             side = Side(match["side"].decode().lower()) if match["side"] else Side.ATTRIBUTE

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
 
-from ascend_analyzers.cpp.lexer import LITERAL
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ascend_analyzers.cpp.lexer import or_literal
 
 # `re` skips ahead only if each alternative starts with one plain character.
-_BRACE = re.compile(rb"\{|\}|" + LITERAL)
+_BRACE = rb"\{|\}"
 _DIRECTIVE = re.compile(rb"#(?:[^\n\\]|\\\r?\n|\\)*")
 _CLASS = re.compile(rb"\b(?:class|struct)\s+(\w+)[^()=;]*\Z")
 _CALLED = re.compile(rb"\b(?:(\w+)\s*(?:<[^<>()]*>\s*)?::\s*)?~?(\w+)\s*\(")
@@ -18,7 +20,7 @@ _STEPS = {b"{": 1, b"}": -1}
 _LONGEST_HEAD = 1500
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True, gc=False, order=True):
     """A function, or a class with everything in its braces."""
 
     name: str
@@ -39,7 +41,7 @@ class Outline:
         classes: list[Block] = []
         function: Block | None = None
         depth = previous = 0
-        for brace in _BRACE.finditer(text):
+        for brace in or_literal(_BRACE, text).finditer(text):
             step = _STEPS.get(brace[0])
             if step is None:
                 continue
@@ -47,11 +49,11 @@ class Outline:
                 continue
             offset = brace.start()
             if function:
-                self._functions.append(function._replace(end=offset + 1))
+                self._functions.append(replace(function, end=offset + 1))
                 function = None
             elif step < 0:
                 if open_blocks and open_blocks.pop():
-                    self.blocks.append(classes.pop()._replace(end=offset + 1))
+                    self.blocks.append(replace(classes.pop(), end=offset + 1))
             else:
                 block = _block_at(text, previous, offset, classes[-1] if classes else None)
                 if block and not block.is_class:
@@ -60,7 +62,7 @@ class Outline:
                     open_blocks.append(block is not None)
                     classes += [block] if block else []
             previous = offset + 1
-        self._functions += [function._replace(end=len(text))] if function else []
+        self._functions += [replace(function, end=len(text))] if function else []
         self._starts = [block.start for block in self._functions]
         self.blocks += self._functions
 

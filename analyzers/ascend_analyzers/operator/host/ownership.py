@@ -14,6 +14,7 @@ Place = tuple[str, Block]
 
 # A log message that names a function does not call it.
 _LITERAL = re.compile(LITERAL)
+_WORD = re.compile(IDENTIFIER.pattern.decode(), re.ASCII)
 
 
 class Ownership:
@@ -67,5 +68,5 @@ class Ownership:
     def _mentioned_in(self, place: Place) -> list[Place]:
         path, block = place
         code = self._files[path].text[block.start : block.end]
-        words = {word.decode() for word in IDENTIFIER.findall(_LITERAL.sub(b" ", code))}
+        words = set(_WORD.findall(_LITERAL.sub(b" ", code).decode("latin-1")))
         return [found for name in words & self._by_name.keys() for found in self._named(name, path)]

@@ -36,6 +36,7 @@ _TENSOR_KEYS = frozenset(
     {"name", "index", "dtype", "format", "paramType", "shape", "range", "ori_format", "ori_shape", "ori_range"}
     | {"dtype_match_mode", "format_match_mode", "dtypeForBinQuery", "formatForBinQuery", "value_depend"}
 )
+_FORMS_KEPT = 8
 _IRREGULAR_DTYPES = {"float32": "DT_FLOAT", "bfloat16": "DT_BF16", "float64": "DT_DOUBLE"}
 
 
@@ -48,7 +49,7 @@ def spelling_of(dtype: str) -> str:
     return {"DT_FLOAT": "float32", "DT_BF16": "bfloat16"}.get(dtype) or dtype.removeprefix("DT_").lower()
 
 
-class BinaryMember(NamedTuple):
+class BinaryMember(Struct, frozen=True, gc=False, cache_hash=True):
     """A tensor or an attribute of an entry. A key that is missing, or is not a string, is None."""
 
     # From the entry to the member's object; a dynamic tensor is wrapped in a list.
@@ -136,7 +137,7 @@ class _Reader:
         # By the key as it was written: the key that was meant, and every place that has it.
         self._misspelt: dict[str, tuple[str, list[Path]]] = {}
         self._meant: dict[tuple[str, frozenset[str]], str | None] = {}
-        self._latest_tensors: dict[Path, tuple[object, BinaryMember]] = {}
+        self._earlier: dict[Path, tuple[list[object], list[BinaryMember]]] = {}
 
     def read(self, document: Any) -> BinaryConfig:
         entries, operator_type, wrong = [], None, None
@@ -172,9 +173,10 @@ class _Reader:
             value, path = value[0] if value else None, (*path, 0)
         if value is None:
             return None
-        # Most tensors are as they were in the entry before.
-        if (earlier := self._latest_tensors.get(path)) and earlier[0] == value:
-            return earlier[1]
+        # A tensor takes few forms, so most are as they were in one of the entries before.
+        forms, members = self._earlier.setdefault(path, ([], []))
+        if value in forms:
+            return members[forms.index(value)]
         faults = len(self._spans.written_keys)
         tensor = self._object(value, (*at, *path), _TENSOR_KEYS, "a tensor")
         member = BinaryMember(
@@ -188,7 +190,7 @@ class _Reader:
             _text(tensor, "dtypeForBinQuery"),
         )
         if faults == len(self._spans.written_keys):
-            self._latest_tensors[path] = tensor, member
+            forms[:], members[:] = [tensor, *forms[:_FORMS_KEPT]], [member, *members[:_FORMS_KEPT]]
         return member
 
     def _object(self, value: Any, path: Path, known: frozenset[str], what: str) -> dict[str, Any]:

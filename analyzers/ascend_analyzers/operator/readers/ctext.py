@@ -46,6 +46,8 @@ def live_code(data: bytes) -> bytes:
             continue
         if live is not None:
             dead.append((start, end))
+    if not dead:
+        return text
     kept = bytearray(text)
     for start, end in dead:
         kept[start:end] = b" " * (end - start)

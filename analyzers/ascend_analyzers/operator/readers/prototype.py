@@ -123,13 +123,13 @@ def read_prototypes(project: Project, path: str) -> PrototypeFile:
     return PrototypeFile(prototypes, tuple(PROTO_MALFORMED.finding(r) for chain in chains for r in chain.reports))
 
 
-class _Token(NamedTuple):
+class _Token(Struct, gc=False):
     text: str
     start: int
     end: int
 
 
-class _Link(NamedTuple):
+class _Link(Struct):
     macro: _Token
     arguments: list[list[_Token]]
     closing: _Token
