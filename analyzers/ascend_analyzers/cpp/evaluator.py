@@ -157,7 +157,7 @@ def run_unit(
     text = bytearray(hollowed(unit, constants or {}))
     for _ in range(_MAX_REPARSES):
         try:
-            return drive(parse_tolerantly(bytes(text), top_level_names))
+            return drive(parse_tolerantly(unit.path, bytes(text), top_level_names))
         except Misparsed as misparsed:
             # The same name is ambiguous wherever else it stands in parentheses before a sign.
             opening, closing = misparsed.offsets

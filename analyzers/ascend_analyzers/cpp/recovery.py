@@ -14,6 +14,7 @@ from msgspec import Struct, field
 from tree_sitter import Node
 
 from ascend_analyzers.cpp.faults import Declaration, Fault
+from ascend_analyzers.cpp.reparse import reparse
 from ascend_analyzers.cpp.syntax import first_error, parse
 
 # tree-sitter takes `this` for a member's name, and so sees no error in an unfinished line before it.
@@ -36,9 +37,9 @@ class Parsed(Struct):
     stray_faults: list[Fault] = field(default_factory=list)
 
 
-def parse_tolerantly(text: bytes, top_level_names: Collection[bytes]) -> Parsed:
+def parse_tolerantly(path: str, text: bytes, top_level_names: Collection[bytes]) -> Parsed:
     """`top_level_names` start statements that never stand inside a class or function."""
-    root = parse(text)
+    root = reparse(path, text)
     if not root.has_error and not _UNFINISHED_ACCESS.search(text):
         return Parsed(text, [(Declaration((), 0, len(text)), root)])
     from ascend_analyzers.cpp.scanner import Scanner

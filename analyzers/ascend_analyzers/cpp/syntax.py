@@ -16,10 +16,14 @@ def parse(text: bytes, *ranges: tuple[int, int]) -> Node:
     if ranges:
         included = [Range((0, start), (0, end), start, end) for start, end in ranges]
         return Parser(_LANGUAGE, included_ranges=included).parse(text).root_node
+    return thread_parser().parse(text).root_node
+
+
+def thread_parser() -> Parser:
     if not hasattr(_per_thread, "parser"):
         _per_thread.parser = Parser(_LANGUAGE)
     parser: Parser = _per_thread.parser
-    return parser.parse(text).root_node
+    return parser
 
 
 def parse_expression(text: bytes, offset: int = 0) -> Node | None:

@@ -97,10 +97,21 @@ def missing_rows(table: Table, entries: Sequence[Sequence[BinaryMember | None]])
     for row, names in enumerate(zip(*(dtypes.names(table.row_count or 0) for _, dtypes, _ in columns), strict=True)):
         if all(map(DTYPES.__contains__, names)):
             first_rows.setdefault(tuple(map(names.__getitem__, deciding)), row)
-    offered = {tuple(map(members.__getitem__, deciding)) for members in entries}
-    exact = {tuple([member and member.dtype and dtype_of(member.dtype) for member in members]) for members in offered}
+    # For each deciding column and each dtype in it, the entries that serve it.
+    serving = [
+        _entries_serving([members[column] for members in entries], set(dtypes))
+        for column, dtypes in zip(deciding, zip(*first_rows, strict=True), strict=False)
+    ]
+    every = set(range(len(entries)))
     return [
         _row(columns, row)
         for dtypes, row in first_rows.items()
-        if dtypes not in exact and not any(all(map(serves, members, dtypes)) for members in offered)
+        if not every.intersection(*map(dict.__getitem__, serving, dtypes))
     ]
+
+
+def _entries_serving(members: Sequence[BinaryMember | None], dtypes: set[str]) -> dict[str, set[int]]:
+    alike: dict[BinaryMember | None, list[int]] = {}
+    for position, member in enumerate(members):
+        alike.setdefault(member, []).append(position)
+    return {dtype: {p for member in alike if serves(member, dtype) for p in alike[member]} for dtype in dtypes}

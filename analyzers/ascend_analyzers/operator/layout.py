@@ -48,8 +48,7 @@ class Layout(Struct, frozen=True):
     @property
     def variant(self) -> str:
         """The folder below `op_host`, such as `arch35`, of a definition that repeats a type for one architecture."""
-        inner = os.path.relpath(os.path.dirname(self.definition), self.path("op_host")) if self.root else "."
-        return "" if inner == "." else inner
+        return os.path.dirname(self.definition)[len(self.path("op_host", "")) :] if self.root else ""
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root or os.path.dirname(self.definition), *parts)

@@ -18,6 +18,7 @@ from ascend_analyzers.opdef.edits import Editor
 from ascend_analyzers.opdef.model import Config, Name
 from ascend_analyzers.opdef.rules.subject import Evidence, Subject
 from ascend_analyzers.opdef.tables import Table
+from ascend_analyzers.operator.alignment import Alignment, align
 from ascend_analyzers.operator.host.code import HostCode, Use
 from ascend_analyzers.operator.layout import Layout, find_above, snake_case, types_defined_in
 from ascend_analyzers.operator.readers.binary import BinaryConfig, read_binary_config
@@ -25,9 +26,9 @@ from ascend_analyzers.operator.readers.build_lists import BUILD_LIST_FILE, Build
 from ascend_analyzers.operator.readers.build_options import BUILD_OPTIONS_PATH, BuildOptions, read_build_options
 from ascend_analyzers.operator.readers.kernel import KernelFile, read_kernel
 from ascend_analyzers.operator.readers.operator_build import OperatorBuild, is_vendored, read_operator_build
-from ascend_analyzers.operator.readers.prototype import Prototype, PrototypeFile, Side, read_prototypes
+from ascend_analyzers.operator.readers.prototype import IrMember, Prototype, PrototypeFile, Side, read_prototypes
 from ascend_analyzers.operator.readers.simplified_key import SimplifiedKey, read_simplified_key
-from ascend_analyzers.operator.slots import Signature, signature_of
+from ascend_analyzers.operator.slots import Signature, Slot, signature_of
 
 
 def is_named_like_prototype(path: str) -> bool:
@@ -46,6 +47,15 @@ class KernelTarget(NamedTuple):
     chosen_at: Span | None
     chosen_by_cmake: bool
     file: KernelFile | None
+
+
+class IrComparison(NamedTuple):
+    """One side of the signature, as the definition and the IR have it."""
+
+    side: Side
+    slots: list[Slot]
+    members: list[IrMember]
+    alignment: Alignment
 
 
 class WholeOperator(Evidence):
@@ -114,6 +124,17 @@ class WholeOperator(Evidence):
     def prototype(self) -> Prototype | None:
         found = (prototype for file in self.prototype_files for prototype in file.prototypes)
         return next((prototype for prototype in found if prototype.name.text == self.type), None)
+
+    @cached_property
+    def ir_comparisons(self) -> list[IrComparison]:
+        """Empty unless both are known in full."""
+        prototype, comparisons = self.prototype, []
+        if prototype and prototype.closing_link and self.operator.complete:
+            for side, slots in self.signature.items():
+                members = prototype.on(side)
+                alignment = align([slot.name.text for slot in slots], [member.name.text for member in members])
+                comparisons.append(IrComparison(side, slots, members, alignment))
+        return comparisons
 
     @cached_property
     def stray_prototypes(self) -> dict[str, Prototype]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ascend_analyzers.core.findings import Edit, Related, Severity, manual
 from ascend_analyzers.core.names import counted, quoted
@@ -261,12 +262,18 @@ def _type_confirms(use: Use, at_index: Slot, named: Slot) -> bool:
 
 def _slot_named_by(constant: str, slots: list[Slot], at_index: Slot) -> Slot | None:
     """The other slot that a constant's name spells, unless it also fits the slot that it points at."""
-    words = [word.lower() for word in _WORD.findall(constant)]
-    first = next((index for index, word in enumerate(words) if word not in _FILLER), len(words))
-    last = next((index for index in range(len(words), first, -1) if words[index - 1] not in _FILLER), first)
-    spellings = {"".join(words[start:end]) for start in range(first + 1) for end in range(last, len(words) + 1)}
-    core, own = "".join(words[first:last]), letters_of(at_index.name.text)
+    (core, spellings), own = _spellings(constant), letters_of(at_index.name.text)
     if not core or own in spellings or own.startswith(core) or own.endswith(core):
         return None
     named = [slot for slot in slots if letters_of(slot.name.text) in spellings]
     return max(named, key=lambda slot: len(slot.name.text), default=None)
+
+
+@lru_cache(maxsize=512)
+def _spellings(constant: str) -> tuple[str, set[str]]:
+    """A constant's letters without the filler words at its ends, and with any number of them."""
+    words = [word.lower() for word in _WORD.findall(constant)]
+    first = next((index for index, word in enumerate(words) if word not in _FILLER), len(words))
+    last = next((index for index in range(len(words), first, -1) if words[index - 1] not in _FILLER), first)
+    spellings = {"".join(words[start:end]) for start in range(first + 1) for end in range(last, len(words) + 1)}
+    return "".join(words[first:last]), spellings

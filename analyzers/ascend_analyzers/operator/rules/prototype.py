@@ -102,9 +102,10 @@ def accepted_dtypes(types: IrTypes, settings: Settings) -> set[str]:
 
 def declared_dtypes(whole: WholeOperator, tensor: Tensor) -> dict[str, Name]:
     declared: dict[str, Name] = {}
+    label = tensor.label
     for table in whole.subject.trusted_tables:
         for merged, (dtypes, _) in zip(table.tensors, table.cells, strict=True):
-            for entry in dtypes.entries if merged.tensor.certain and merged.tensor.label == tensor.label else ():
+            for entry in dtypes.entries if merged.tensor.certain and merged.tensor.label == label else ():
                 declared.setdefault(entry.text, entry)
     return declared
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ascend_analyzers.core.findings import Related, Severity, manual
 from ascend_analyzers.core.names import distance, quoted
@@ -12,7 +11,6 @@ from ascend_analyzers.core.rules import Report
 from ascend_analyzers.opdef.display import default_text
 from ascend_analyzers.opdef.model import Attribute, Default
 from ascend_analyzers.operator import prototype_edits
-from ascend_analyzers.operator.alignment import Alignment, align
 from ascend_analyzers.operator.edits import replacement
 from ascend_analyzers.operator.layout import letters_of
 from ascend_analyzers.operator.readers.ir_types import definition_type
@@ -24,25 +22,9 @@ _SHORTEST_MISSPELLING = 6
 _ONE_FLOAT_STEP = 2e-7
 
 
-class _Comparison(NamedTuple):
-    side: Side
-    slots: list[Slot]
-    members: list[IrMember]
-    alignment: Alignment
-
-
-def _comparisons(whole: WholeOperator) -> Iterator[_Comparison]:
-    prototype = whole.prototype
-    if prototype and prototype.closing_link and whole.operator.complete:
-        for side, slots in whole.signature.items():
-            members = prototype.on(side)
-            alignment = align([slot.name.text for slot in slots], [member.name.text for member in members])
-            yield _Comparison(side, slots, members, alignment)
-
-
 def paired(whole: WholeOperator) -> Iterator[tuple[Slot, IrMember]]:
     """Where members are missing, two different names in one gap may not be the same member, and are left out."""
-    for _, slots, members, alignment in _comparisons(whole):
+    for _, slots, members, alignment in whole.ir_comparisons:
         for ours, theirs in alignment.pairs:
             same_name = letters_of(slots[ours].name.text) == letters_of(members[theirs].name.text)
             if slots[ours].member.certain and (same_name or ours == theirs):
@@ -62,7 +44,7 @@ def proto_order(whole: WholeOperator) -> Iterator[Report]:
     Tiling and infer code read them by position, so one of the two gets the wrong member. If the lists also differ in
     their names, this is a warning.
     """
-    for side, slots, members, alignment in _comparisons(whole):
+    for side, slots, members, alignment in whole.ir_comparisons:
         if not alignment.reordered:
             continue
         moved = [(ours, theirs) for ours, theirs in alignment.pairs if ours != theirs]
@@ -85,7 +67,7 @@ def proto_missing_member(whole: WholeOperator) -> Iterator[Report]:
     Later positions shift, or a value cannot be passed. An optional attribute that only the IR has, at its end, is
     common and shifts nothing, so it is a hint.
     """
-    for side, slots, members, alignment in _comparisons(whole):
+    for side, slots, members, alignment in whole.ir_comparisons:
         assert whole.prototype
         for index in alignment.only_first:
             slot = slots[index]
@@ -198,7 +180,7 @@ def proto_name(whole: WholeOperator) -> Iterator[Report]:
     That is mostly harmless. It is a warning if one name looks like a misspelling of the other, or if only one side
     gives an output the name of an input, which is what marks it in-place.
     """
-    for side, slots, members, alignment in _comparisons(whole):
+    for side, slots, members, alignment in whole.ir_comparisons:
         assert whole.prototype
         for slot, member in ((slots[ours], members[theirs]) for ours, theirs in alignment.pairs):
             ours, theirs = slot.name.text, member.name.text

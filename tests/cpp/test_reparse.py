@@ -1,0 +1,45 @@
+"""A tree that reuses an earlier one is the tree that a fresh parse gives."""
+
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ascend_analyzers.cpp.reparse import reparse
+from ascend_analyzers.cpp.syntax import parse
+
+CODE = """namespace ops {
+static const std::vector<ge::DataType> types = {ge::DT_FLOAT, ge::DT_BF16};
+class Add : public OpDef {
+public:
+    explicit Add(const char* name) : OpDef(name) {
+        Config config(name);
+        for (int i = 0; i < (count) - 1; ++i) { pick<A>(i * j); }
+        this->Input("中").DataType(types).Format({ge::FORMAT_ND});
+    }
+};
+}
+"""
+TOKENS = re.findall(r"\w+|\s+|.", CODE)
+PLACES = st.integers(0, len(TOKENS))
+EDITS = st.tuples(PLACES, st.integers(0, 3), st.sampled_from(["", " ", "\n", "x", "*", "int", ";", "(", '"', "f();"]))
+
+
+def shape(node):
+    return node.type, node.byte_range, [shape(child) for child in node.children]
+
+
+@given(st.lists(EDITS, min_size=1, max_size=4))
+def test_edits_in_a_row(edits):
+    reparse("a.cpp", CODE.encode())
+    for start, removed, inserted in edits:
+        text = "".join([*TOKENS[:start], inserted, *TOKENS[start + removed :]]).encode()
+        reused, fresh = reparse("a.cpp", text), parse(text)
+        assert reused.has_error == fresh.has_error
+        assert fresh.has_error or shape(reused) == shape(fresh)
+
+
+def test_an_earlier_tree_is_left_as_it_was():
+    first = reparse("a.cpp", b"int a;")
+    assert reparse("a.cpp", b"int longer;").text == b"int longer;"
+    assert (first.text, first.byte_range) == (b"int a;", (0, 6))
