@@ -22,7 +22,8 @@ from benchmarks.repository import write_repository
 
 # The program that users run, if it is installed beside this Python.
 ASCEND_LSP = [shutil.which("ascend-lsp", path=os.path.dirname(sys.executable)) or "ascend-lsp"]
-_EDITS = 30
+_TYPED_CALL = ".ValueDepend(Option::OPTIONAL)"
+_EDITS = len(_TYPED_CALL)
 _TYPING_PAUSE_SECONDS = 0.05
 # Several operators around the median, since one alone may happen to be easy.
 _NEAR_MEDIAN = range(-2, 3)
@@ -90,14 +91,20 @@ def _edited(text: str, number: int) -> str:
     return text[:position] + " " * (1 + number % 40) + text[position:]
 
 
-def _edit_seconds(command: Sequence[str], setup: Setup, path: Path) -> float:
+def _typed(text: str, number: int) -> str:
+    """One more character of a call on the first tensor, which leaves the code broken until the last."""
+    position = text.find(")", text.find("Input(")) + 1
+    return text[:position] + _TYPED_CALL[: 1 + number] + text[position:]
+
+
+def _edit_seconds(command: Sequence[str], setup: Setup, path: Path, edit: Callable[[str, int], str]) -> float:
     text, times = path.read_text(encoding="utf-8", errors="replace"), []
     with Client(command, setup.repository) as client:
         client.write(path, text)
         for number in range(_EDITS):
             time.sleep(_TYPING_PAUSE_SECONDS)
             started = time.perf_counter()
-            client.write(path, _edited(text, number))
+            client.write(path, edit(text, number))
             times.append(time.perf_counter() - started)
     return statistics.median(times)
 
@@ -106,9 +113,9 @@ def editing(setup: Setup) -> Iterator[Row]:
     if not shutil.which("clangd"):
         sys.exit("the editing figures need clangd on PATH")
     for name, paths, required in (("a median", setup.medians, 0.25), ("the largest", setup.definitions[-1:], 1)):
-        pairs = [[_edit_seconds(command, setup, path) * 1000 for command in (SERVER, ["clangd"])] for path in paths]
-        ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-        yield Row(f"Edit to diagnostics, {name} definition", ours, theirs, required, "ms")
+        for work, edit in ((f"Edit to diagnostics, {name} definition", _edited), ("The same, half-typed", _typed)):
+            pairs = [[_edit_seconds(c, setup, path, edit) * 1000 for c in (SERVER, ["clangd"])] for path in paths]
+            yield Row(work, *map(statistics.median, zip(*pairs, strict=True)), required, "ms")
 
 
 def serving(setup: Setup, edits: int = 10_000) -> Iterator[Row]:

@@ -46,7 +46,7 @@ class Evaluator(Machine):
         self.problems: list[Problem] = []
         self.declarer = Declarer(self)
         self._parsed = parsed
-        self._damaged = [declaration for declaration, root in parsed.trees if declaration.faults or root.has_error]
+        self._damaged = [declaration for declaration, _ in parsed.damaged]
         self._reported: set[int] = set()
         self._damaged_starts = [declaration.start for declaration in self._damaged]
 
@@ -66,8 +66,8 @@ class Evaluator(Machine):
     def problems_mentioning(self, word: bytes) -> list[Problem]:
         """The problems of declarations that hold a word, whether or not they could be understood."""
         problems = []
-        for declaration, root in self._parsed.trees:
-            if (declaration.faults or root.has_error) and word in self.unit.text[declaration.start : declaration.end]:
+        for declaration, root in self._parsed.damaged:
+            if word in self.unit.text[declaration.start : declaration.end]:
                 problems += self._problems_in(root, declaration)
         return problems
 

@@ -1,14 +1,16 @@
 """Making sense of text that does not parse.
 
 One unclosed bracket makes tree-sitter give up on most of a file. So the text is cut into top-level declarations by
-matching brackets, the calls that cannot be right are blanked, and each declaration is parsed on its own. A fault is
-recorded only for token sequences that no valid C++ has, since valid code that tree-sitter cannot parse comes here too.
+matching brackets, and the calls that cannot be right are blanked. If errors remain, each declaration is parsed on its
+own. A fault is recorded only for token sequences that no valid C++ has, since valid code that tree-sitter cannot parse
+comes here too.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from tree_sitter import Node
@@ -16,6 +18,9 @@ from tree_sitter import Node
 from ascend_analyzers.cpp.faults import Declaration, Fault
 from ascend_analyzers.cpp.reparse import reparse
 from ascend_analyzers.cpp.syntax import first_error, parse
+
+if TYPE_CHECKING:
+    from ascend_analyzers.cpp.scanner import Scanner
 
 # tree-sitter takes `this` for a member's name, and so sees no error in an unfinished line before it.
 _UNFINISHED_ACCESS = re.compile(rb"\.\s*this\b|->\s*this\b|::\s*this\b")
@@ -30,9 +35,14 @@ _MAX_STATEMENTS = 2000
 _SPARE_BRACES = 32
 
 
+_Trees = list[tuple[Declaration, Node]]
+
+
 class Parsed(Struct):
     text: bytes
-    trees: list[tuple[Declaration, Node]]
+    trees: _Trees
+    # The declarations that were repaired or still have an error, in order, each with a tree that holds it.
+    damaged: _Trees = field(default_factory=list)
     # Faults that belong to no declaration: a namespace left open, or a brace too many.
     stray_faults: list[Fault] = field(default_factory=list)
 
@@ -46,7 +56,23 @@ def parse_tolerantly(path: str, text: bytes, top_level_names: Collection[bytes])
 
     scanner = Scanner(text, top_level_names)
     scanner.run()
-    end = len(text)
+    trees, damaged = _parsed_whole(path, scanner) or _parsed_apart(scanner)
+    explained = any(fault.certain for declaration in scanner.declarations for fault in declaration.faults)
+    return Parsed(bytes(scanner.text), trees, damaged, [] if explained else scanner.stray_faults[:1])
+
+
+def _parsed_whole(path: str, scanner: Scanner) -> tuple[_Trees, _Trees] | None:
+    """While a call is being typed, the repaired text is valid, and differs little from the last one that was."""
+    text, declarations = bytes(scanner.text), scanner.declarations
+    if scanner.stray_faults or any(d.open_braces or text[d.end - 1] not in b";}" for d in declarations):
+        return None
+    if (root := reparse(path, text)).has_error:
+        return None
+    return [(Declaration((), 0, len(text)), root)], [(d, root) for d in declarations if d.faults]
+
+
+def _parsed_apart(scanner: Scanner) -> tuple[_Trees, _Trees]:
+    end = len(scanner.text)
     scanner.text += b"}" * _SPARE_BRACES + b";"
     repaired, trees = bytes(scanner.text), []
     for declaration in scanner.declarations:
@@ -58,8 +84,7 @@ def parse_tolerantly(path: str, text: bytes, top_level_names: Collection[bytes])
             repaired = bytes(scanner.text)
             root = parse(repaired, *ranges)
         trees.append((declaration, root))
-    explained = any(fault.certain for declaration in scanner.declarations for fault in declaration.faults)
-    return Parsed(repaired, trees, [] if explained else scanner.stray_faults[:1])
+    return trees, [(declaration, root) for declaration, root in trees if declaration.faults or root.has_error]
 
 
 def _has_lost_its_shape(declaration: Declaration, root: Node) -> bool:

@@ -22,6 +22,10 @@ _SURPLUS_BRACE = re.compile(rb"\s*\)")
 _CLOSERS_IN_A_ROW = re.compile(rb"(?:[ \t]*[)\]])*")
 _LITERALS = re.compile(LITERAL)
 _ENDS_LIST = re.compile(rb"\s*;")
+_NEXT_TOKEN = re.compile(rb"[\s\\]*(%s)" % TOKEN.pattern)
+_PLAIN_VALUE = rb'(?:(?!this|public|protected|private)\w+(?:::(?!this)\w+)?|"[\w .]*")\s*'
+_PLAIN_VALUES = rb"(?:%s,\s*)*(?:%s)?" % (_PLAIN_VALUE, _PLAIN_VALUE)
+_PLAIN_ARGUMENTS = re.compile(rb"\s*(?!\s)(?:%s|\{\s*(?!\s)%s\}\s*)(?=\))" % (_PLAIN_VALUES, _PLAIN_VALUES))
 _MAX_RESCANS = 20
 _LONGEST_HEAD = 100
 
@@ -69,10 +73,12 @@ class Scanner:
         self._surplus_braces = code.count(b"}") - code.count(b"{")
 
     def run(self) -> None:
-        while match := TOKEN.search(self._original, self._position):
-            self._position = match.end()
-            if self._take(match[0], match.start()):
-                self._before_previous, self._previous, self._previous_end = self._previous, match[0], match.end()
+        while match := _NEXT_TOKEN.match(self._original, self._position):
+            token, self._position = match[1], match.end()
+            if self._take(token, match.start(1)):
+                self._before_previous, self._previous, self._previous_end = self._previous, token, match.end()
+                if token == b"(" and self._surplus_braces == 0:
+                    self._pass_plain_arguments()
         end = len(self._original)
         if self._brackets and not self._brackets[-1].is_block:
             self._rescans = _MAX_RESCANS
@@ -81,6 +87,11 @@ class Scanner:
             self._drop(Fault(self._previous_end - 1, self._previous_end, "the file ends inside a statement"), end)
         self._finish(end)
         self.stray_faults += [Fault(offset, offset + 1, "`{` is never closed") for offset, _ in self._namespaces[-1:]]
+
+    def _pass_plain_arguments(self) -> None:
+        """They are most of a definition, and nothing in them needs repair."""
+        if plain := _PLAIN_ARGUMENTS.match(self._original, self._position):
+            self._position = self._previous_end = plain.end()
 
     def _take(self, token: bytes, start: int) -> bool:
         """Returns False if the token was dropped or is to be read again."""
