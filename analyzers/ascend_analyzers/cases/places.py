@@ -41,6 +41,10 @@ def host_tests_folder(path: str) -> str | None:
     return before + mark.removesuffix(os.sep) if mark else None
 
 
+def is_in_tests(path: str) -> bool:
+    return _TESTS_MARK in path
+
+
 def is_param_header(path: str) -> bool:
     return path.endswith("param.h") and _HOST_MARK in path
 

@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ascend_analyzers.cases.places import host_tests_folder, is_named_like_sheet
-from ascend_analyzers.core.files import Unreadable
+from ascend_analyzers.cases.places import host_tests_folder
 from ascend_analyzers.core.findings import Edit, Fix
-from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Source, Span
 
@@ -139,13 +137,15 @@ def replacements(span: Span | None, texts: list[str], *, safe: bool = False) -> 
 def read_sheet(project: Project, path: str) -> Sheet | None:
     """None for any file that is not of a family we know."""
     source = project.try_read(path) if path.endswith(".csv") else None
-    if source is None:
-        return None
-    start = len(BOM) if source.data.startswith(BOM) else 0
+    return split_sheet(project, source) if source else None
+
+
+def split_sheet(project: Project, source: Source) -> Sheet | None:
+    path, start = source.path, len(BOM) if source.data.startswith(BOM) else 0
     # Loosely, so that a file which a spreadsheet saved with other separators is still recognised, and reported.
     names = set(re.split(rb'[,;\s"]+', source.data[start:].lstrip(b"\r\n").partition(b"\n")[0]))
     is_host = host_tests_folder(path) and (b"case_name" in names or _has_header(source.data, Family.HOST))
-    if is_host and not _has_own_parser(project, path):
+    if is_host and not has_own_parser(project, path):
         header, *rows = _plain_rows(source.data, start)
         if b"\r" in source.data[header.start : header.end]:
             # With CR alone as the line end, the cells of every row would each be reported as a column.
@@ -163,18 +163,6 @@ def read_sheet(project: Project, path: str) -> Sheet | None:
     return Sheet(source, family, header, rows)
 
 
-def exceeded_by(project: Project, path: str) -> LimitExceeded | None:
-    """Why a file that is named like a sheet was not read, if it is too large."""
-    try:
-        if is_named_like_sheet(path):
-            project.read(path)
-    except LimitExceeded as exceeded:
-        return exceeded
-    except Unreadable:
-        pass
-    return None
-
-
 def _has_header(data: bytes, family: Family) -> bool:
     return _header_start(data, family) is not None
 
@@ -189,7 +177,7 @@ def _header_start(data: bytes, family: Family) -> int | None:
     return None
 
 
-def _has_own_parser(project: Project, path: str) -> bool:
+def has_own_parser(project: Project, path: str) -> bool:
     driver = project.try_read(os.path.splitext(path)[0] + ".cpp")
     return driver is not None and b"getline" in driver.data and b"GetCasesFromCsv" not in driver.data
 

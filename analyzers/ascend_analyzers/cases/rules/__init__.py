@@ -8,7 +8,8 @@ from ascend_analyzers.cases.coverage import open_cases
 from ascend_analyzers.cases.host import HostCases
 from ascend_analyzers.cases.rules import cells, code, columns, structure, ttk_definition, ttk_syntax
 from ascend_analyzers.cases.rules.sets import CODE_RULES, HOST_RULES, TTK_RULES, CodeFile
-from ascend_analyzers.cases.sheet import exceeded_by, read_sheet
+from ascend_analyzers.cases.sheet import read_sheet
+from ascend_analyzers.cases.unread import why_unread
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.core.rules import LIMIT_EXCEEDED, Report
@@ -19,8 +20,10 @@ __all__ = ["cells", "check_file", "code", "columns", "structure", "ttk_definitio
 
 def check_file(project: Project, path: str) -> Iterator[Finding]:
     sheet, start = read_sheet(project, path), Span(path, 0, 0)
-    if sheet is None and (exceeded := exceeded_by(project, path)):
-        return iter([LIMIT_EXCEEDED.finding(Report(start, str(exceeded)))])
+    if sheet is None and (reason := why_unread(project, path)):
+        if isinstance(reason, str):
+            return iter([structure.ENCODING.finding(Report(start, f"the file cannot be read as text: {reason}"))])
+        return iter([LIMIT_EXCEEDED.finding(Report(start, str(reason)))])
     if sheet is None:
         return CODE_RULES.run(CodeFile(project, path), start)
     cases = open_cases(project, sheet)

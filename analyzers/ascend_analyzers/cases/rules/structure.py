@@ -19,13 +19,21 @@ _DROPPED = "so the loader drops every case of this file"
 _MOST_PADDING = 1000
 
 
-@HOST_RULES.rule("csv-encoding", Severity.ERROR)
-def csv_encoding(cases: HostCases) -> Iterator[Report]:
-    """A host test CSV starts with a byte order mark, or is saved as UTF-16.
+ENCODING = declare(
+    "csv-encoding",
+    Severity.ERROR,
+    """A host test CSV starts with a byte order mark or is saved as UTF-16, or a host or TTK CSV is not text.
 
     The loader reads bytes. The mark becomes part of the first column's name, so that column is lost; if it is
     `case_name`, the test binary aborts. Spreadsheets add the mark when they save "CSV UTF-8".
-    """
+
+    A file that holds a NUL byte, or is a renamed workbook, is not text. None of its cases is checked.
+    """,
+)
+
+
+@HOST_RULES.extend(ENCODING)
+def csv_encoding(cases: HostCases) -> Iterator[Report]:
     sheet = cases.sheet
     first = sheet.span(sheet.header, 0)
     if sheet.source.encoding.startswith(("utf-16", "utf-32")):
