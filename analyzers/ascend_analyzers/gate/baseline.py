@@ -28,6 +28,8 @@ BASELINE_FILE = "ascend-lsp-baseline.json"
 _FOLDERS = r"""(?<![^\s`"'(=])(?:[A-Za-z]:[\\/]|/)(?:[^\s`"'/\\]+[\\/])+"""
 _QUOTED_FOLDERS = r"(?<=`)(?:[A-Za-z]:[\\/]|/)[^`]*[\\/](?=[^`]*`)"
 _POSITION = r"(\b(?:lines?|rows?|entry|column) |\.[a-z]{1,5}:)\d+(?:(?::|, | and | to )\d+)*"
+# In a message they are spelt out.
+_ESCAPES = r"(?:[\udc80-\udcff]|\\udc[89a-f][0-9a-f])+"
 
 Key = tuple[str, str, str]
 
@@ -104,7 +106,7 @@ def path_of(baseline: str, entry: Entry) -> str:
     """Spelt like the baseline's own path, where that leads to the same file."""
     folder = os.path.dirname(baseline)
     return os.path.normpath(
-        os.path.join(os.path.realpath(folder) if entry.path.startswith("..") else folder, entry.path)
+        os.path.join(os.path.realpath(folder) if entry.path.startswith("..") else folder, _in_utf8(entry.path))
     )
 
 
@@ -116,7 +118,7 @@ def steady(message: str) -> str:
 
 def steady_form(message: str) -> str:
     """What messages are compared by. They quote code, in which a formatter may change the blanks."""
-    return "".join(steady(message).split())
+    return "".join(steady(_in_utf8(message)).split())
 
 
 @cached(keep=8)
@@ -128,7 +130,7 @@ def _index(project: Project, baseline: str) -> dict[Key, list[Entry]] | Settings
         return entries
     index: dict[Key, list[Entry]] = {}
     for entry in entries:
-        index.setdefault((entry.path, entry.rule, steady_form(entry.message)), []).append(entry)
+        index.setdefault((_in_utf8(entry.path), entry.rule, steady_form(entry.message)), []).append(entry)
     return index
 
 
@@ -177,4 +179,14 @@ def _relative(baseline: str, path: str) -> str:
         path = os.path.relpath(path, top) if folder else path
         if path.startswith(".."):
             path = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(top))
-    return path.replace(os.sep, "/")
+    return _in_utf8(path.replace(os.sep, "/"))
+
+
+def _in_utf8(text: str) -> str:
+    """Under an ASCII locale Python spells each byte of a Chinese name as an escape, and some baselines hold those."""
+
+    def decoded(escapes: re.Match[str]) -> str:
+        digits = escapes[0].encode(errors="backslashreplace").decode().replace("\\udc", "")
+        return bytes.fromhex(digits).decode(errors="surrogateescape")
+
+    return text if text.isascii() and "\\udc" not in text else re.sub(_ESCAPES, decoded, text)

@@ -9,6 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from ascend_analyzers.core.setting_values import SettingsError
@@ -84,11 +85,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_process() -> int:
     """`main`, for a process that does nothing else."""
+    if sys.getfilesystemencoding() == "ascii":
+        _restart_in_utf8()
     collect_less_often()
     code = main()
     # Spares the last collection, which nothing needs.
     gc.freeze()
     return code
+
+
+def _restart_in_utf8() -> None:
+    """In ASCII, a Chinese path from settings, `#include` or an editor names no file. Python chooses only at start."""
+    with suppress(OSError, ValueError):
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _start_logging(*, verbose: bool) -> None:
