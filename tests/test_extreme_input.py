@@ -55,6 +55,8 @@ FAULTY = {
     "a large host sheet": ("host-csv", "\nb", "\n" + "b" * 5_000_000, "`limits.file-size`"),
     "a large TTK sheet": ("ttk-csv", "\na", "\n" + "a" * 5_000_000, "`limits.file-size`"),
     "a CR inside a row": ("pypto-tasks", ",1,2\n", ",1\r,2,9,9\n", "fields that precede `successors`"),
+    "commas in an input's name": ("ascir-text", "load0.y", "y," * MANY + "load0.y", "y,y,y"),
+    "one successor many times": ("pypto-tasks", ",1,2\n", ",0" * 20_000 + "\n", "is its own successor"),
     "one column many times": ("host-csv", ",cores", ",cores" * 10_000, "`cores` is repeated"),
 }
 

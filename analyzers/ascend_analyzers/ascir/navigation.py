@@ -16,7 +16,8 @@ from ascend_analyzers.core.source import Span
 _NAME = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _ASCII_NAME = re.compile(rb"[A-Za-z_]\w*?_size(?=x)|(?<=x)[A-Za-z_]\w*?_size|[A-Za-z_]\w*")
 _LINE = re.compile(rb"[^\r\n]+")
-_STATEMENT = re.compile(rb"\s*(?P<value>%\d+) = (?P<call>.*?)# @(?P<node>.*) \(topo_id=\d+\)")
+# The call ends at the first `# @`. Trying each later one too would take quadratic time.
+_STATEMENT = re.compile(rb"\s*(?P<value>%\d+) = (?P<call>(?:[^#]|#(?! @))*)# @(?P<node>.*) \(topo_id=\d+\)")
 _VALUE = re.compile(rb"%([^\s,():]+)")
 _CONTAINER = re.compile(rb"(Queue|Buffer) (\d{1,9})")
 _MEMBER = re.compile(rb"\s*\[\d+\] ((.*)\.(?:y|(tmpbuf)\[\d+\]))")

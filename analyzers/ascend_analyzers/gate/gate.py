@@ -124,9 +124,9 @@ class Gate(Struct, frozen=True):
 
 
 def _names_hiding(project: Project, paths: list[str], finding: Finding) -> list[Span]:
-    from ascend_analyzers.gate.suppressions import directives_in
+    from ascend_analyzers.gate.suppressions import directives_near
 
-    directives = (directive for path in paths for directive in directives_in(project, path))
+    directives = (directive for path in paths for directive in directives_near(project, path, finding))
     # `ignore[*]` must not hide the news that it is unused.
     is_about_comments = finding.rule in (rules.UNUSED_SUPPRESSION.id, rules.INVALID_SUPPRESSION.id)
     words = (word for directive in directives for word in directive.rules_hiding(finding))

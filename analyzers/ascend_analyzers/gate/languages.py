@@ -15,17 +15,20 @@ class Language(NamedTuple):
     joins_brackets: bool = False
 
 
-_DOUBLE = rb'"(?:\\.|[^"\\\r\n])*"'
-_SINGLE = rb"'(?:\\.|[^'\\\r\n])*'"
+# What is never closed must not be searched again from each opener that follows it. So an escaped quote starts no
+# string, and what can span lines runs to the end of the file.
+_DOUBLE = rb'(?<!\\)"(?:\\.|[^"\\\r\n])*"'
+_SINGLE = rb"(?<!\\)'(?:\\.|[^'\\\r\n])*'"
 _HASH = rb"(?P<comment>\#[^\r\n]*)"
 
 CPP = Language(
-    rb'(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))|R"(?P<tag>\w*)\(.*?\)(?P=tag)"|%s|(?<![0-9a-fA-F])%s'
+    rb'(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))|R"(?P<tag>\w*)\(.*?(?:\)(?P=tag)"|\Z)|%s|(?<![0-9a-fA-F])%s'
     % (_DOUBLE, _SINGLE),
     "//",
 )
 CMAKE = Language(
-    rb'(?P<comment>\#\[(?P<a>=*)\[.*?\](?P=a)\]|\#[^\r\n]*)|\[(?P<b>=*)\[.*?\](?P=b)\]|"(?:\\.|[^"\\])*"|\\[^\r\n]',
+    rb"(?P<comment>\#\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|\#[^\r\n]*)|(?<![^\s(])\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
+    rb'|"(?:\\.|[^"\\])*"|\\[^\r\n]',
     "#",
     joins_brackets=True,
 )
@@ -35,14 +38,15 @@ PYTHON = Language(
     joins_brackets=True,
 )
 SHELL = Language(
-    rb"""(?<![^\s(;])%s|<<-?[ \t]*["']?(?P<end>[A-Za-z_]\w*).*?^\t*(?P=end)\b|"(?:\\.|[^"\\])*"|'[^']*'|\\[^\r\n]"""
+    rb"""(?<![^\s(;])%s|<<-?[ \t]*["']?(?P<end>[A-Za-z_]\w*)\b.*?^\t*(?P=end)\b|"(?:\\.|[^"\\])*"|'[^']*'|\\[^\r\n]"""
     % _HASH,
     "#",
 )
 YAML = Language(rb"(?<!\S)%s|(?<!\w)(?:%s|%s)" % (_HASH, _DOUBLE, _SINGLE), "#")
 INI = Language(rb"(?<!\S)(?P<comment>[\#;][^\r\n]*)", ";")
 MARKDOWN = Language(
-    rb"(?P<comment><!--.*?-->)|^[ \t]*(?P<fence>`{3,}|~{3,}).*?^[ \t]*(?P=fence)|(?P<ticks>`+)[^\r\n]*?(?P=ticks)",
+    rb"(?P<comment><!--.*?-->)|<!--.*|^[ \t]*(?P<fence>`{3,}(?![^\r\n`]*`)|~{3,}).*?(?:^[ \t]*(?P=fence)|\Z)"
+    rb"|(?<!`)(?P<ticks>`+)(?!`)[^\r\n]*?(?<!`)(?P=ticks)",
     "<!--",
     " -->",
 )

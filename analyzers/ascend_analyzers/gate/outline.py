@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from ascend_analyzers.core.project import Project, cached
 from ascend_analyzers.core.source import Source, Span
@@ -15,9 +15,10 @@ _DIRECTIVE = rb"(?<![^\r\n])[ \t]*\#(?:\\\r?\n|[^\r\n])*"
 _CPP_TOKEN = re.compile(_DIRECTIVE + rb"|[(){};]")
 _LINE_TOKEN = re.compile(rb"\\\r?\n|\r\n?|[\n()\[\]{}]")
 _CODE = re.compile(rb"\S")
-_OPENS_BLOCK = re.compile(
-    rb"(?:\A|[):]|\b(?:const|override|noexcept|else|do|try))\s*\Z|\b(?:class|struct|union|enum|namespace|extern)\b[^=]*\Z"
-)
+_LONG_GAP = 256
+_GAP = re.compile(rb"(?<!\s)\s{%d,}" % _LONG_GAP)
+_BEFORE_BLOCK = re.compile(rb"(?:\A|[):]|\b(?:const|override|noexcept|else|do|try))\s*\Z")
+_HAS_BLOCK = re.compile(rb"\b(?:class|struct|union|enum|namespace|extern)\b")
 # `REG_OP(Foo)` and each `.INPUT(...)` after it have no semicolon to end them.
 _MACRO_CALL = re.compile(rb"\s*(?:\.\s*)?[A-Z][A-Z_\d]+\s*\(")
 _NEXT_MACRO_CALL = re.compile(rb"\s*(?:\.\s*[A-Z][A-Z_\d]+\s*\(|[A-Za-z_])")
@@ -40,23 +41,32 @@ class Outline:
                 token[0].translate(_BLANKS) if token["comment"] else b"_" * len(token[0])
             )
         self.code = bytes(code)
+        # Each of the comments on one long line asks where it ends.
+        self._line_span = cache(source.line_span)
 
     def comment_at(self, offset: int) -> Span:
         return self.comments[bisect_right(self.comments, offset, key=lambda comment: comment.start) - 1]
 
     def next_code(self, offset: int) -> int | None:
-        found = _CODE.search(self.code, offset)
+        gap = self._gap_at(offset)
+        found = _CODE.search(self.code, gap[1] if gap else offset)
         return found.start() if found else None
 
+    def code_end(self, offset: int) -> int:
+        """Where the code before an offset ends."""
+        gap, start = self._gap_at(offset), max(0, offset - _LONG_GAP)
+        return gap[0] if gap else start + len(self.code[start:offset].rstrip())
+
     def line_at(self, offset: int) -> Span:
-        return self.source.line_span(self.source.line_of(offset))
+        return self._line_span(self.source.line_of(offset))
 
     def statement_at(self, offset: int) -> Span:
         """Without the blanks and comments around it."""
         index = min(bisect_right(self._breaks, offset), len(self._breaks) - 1)
         start, end = self._breaks[index - 1], self._breaks[index]
-        text = self.code[start:end]
-        return Span(self.source.path, min(end - len(text.lstrip()), offset), max(start + len(text.rstrip()), offset))
+        first = self.next_code(start)
+        first = end if first is None else min(first, end)
+        return Span(self.source.path, min(first, offset), max(self.code_end(end), start, offset))
 
     def text_of(self, span: Span) -> bytes:
         """Without comments or blanks."""
@@ -70,13 +80,29 @@ class Outline:
 
     def is_conditional(self, span: Span) -> bool:
         """Whether `#if` may leave some of a span out."""
+        index = bisect_right(self._conditionals, span.start, key=lambda conditional: conditional[1])
+        return index < len(self._conditionals) and self._conditionals[index][0] < span.end
+
+    def _gap_at(self, offset: int) -> tuple[int, int] | None:
+        index = bisect_left(self._gaps, offset, key=lambda gap: gap[1])
+        return self._gaps[index] if index < len(self._gaps) and self._gaps[index][0] <= offset else None
+
+    @cached_property
+    def _gaps(self) -> list[tuple[int, int]]:
+        """The long runs without code, which would otherwise be searched again for each comment in them."""
+        return [gap.span() for gap in _GAP.finditer(self.code)]
+
+    @cached_property
+    def _conditionals(self) -> list[tuple[int, int]]:
+        """From each outermost `#if` to its `#endif`."""
         opened: list[int | None] = []
+        closed: list[tuple[int, int]] = []
         for directive in _CONDITION.finditer(self.code) if self.language is CPP else ():
             if not directive["end"]:
                 opened.append(None if directive["guard"] else directive.start())
-            elif opened and (start := opened.pop()) is not None and start < span.end and span.start < directive.end():
-                return True
-        return False
+            elif opened and (start := opened.pop()) is not None:
+                closed[bisect_left(closed, (start,)) :] = [(start, directive.end())]
+        return closed
 
     @cached_property
     def _breaks(self) -> list[int]:
@@ -93,22 +119,30 @@ class Outline:
                 yield token.end()
 
     def _cpp_breaks(self) -> Iterator[int]:
-        code, start, depth = self.code, 0, 0
+        code, depth = self.code, 0
+        # What lies before `unjudged` in a statement is known to open no block.
+        unjudged, is_macro_call = 0, _MACRO_CALL.match(code)
         for token in _CPP_TOKEN.finditer(code):
             word = token[0]
-            if word == b"(" or (word == b"{" and (depth or not _OPENS_BLOCK.search(code[start : token.start()]))):
+            if word == b"(" or (word == b"{" and (depth or not _opens_block(code[unjudged : token.start()]))):
+                unjudged = token.start() if word == b"{" and not depth else unjudged
                 depth += 1
                 continue
             if word in (b")", b"}") and depth:
                 depth -= 1
-                if depth or not (_MACRO_CALL.match(code, start) and _NEXT_MACRO_CALL.match(code, token.end())):
+                if depth or not (is_macro_call and _NEXT_MACRO_CALL.match(code, token.end())):
                     continue
             elif word == b";":
                 depth = 0
             elif b"#" in word:
                 yield token.start()
-            start = token.end()
-            yield start
+            unjudged, is_macro_call = token.end(), _MACRO_CALL.match(code, token.end())
+            yield token.end()
+
+
+def _opens_block(head: bytes) -> bool:
+    """Whether a brace after this starts statements, and not a value."""
+    return bool(_BEFORE_BLOCK.search(head) or _HAS_BLOCK.search(head, head.rfind(b"=") + 1))
 
 
 @cached(keep=8)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascend_analyzers.core.findings import Finding
@@ -51,6 +53,23 @@ def directives_in(project: Project, path: str) -> list[Directive]:
     return read_directives(outline_of(project, path))
 
 
+def directives_near(project: Project, path: str, finding: Finding) -> Iterator[Directive]:
+    """Those that may hide a finding. One can come more than once."""
+    of_file, of_lines = _by_reach(project, path)
+    yield from of_file
+    for span in (finding.span, *(related.span for related in finding.related)):
+        if span.path == path:
+            first = bisect_left(of_lines, span.start, key=lambda directive: directive.scope.end)
+            yield from of_lines[first : bisect_right(of_lines, span.start, key=lambda directive: directive.scope.start)]
+
+
+@cached(keep=256)
+def _by_reach(project: Project, path: str) -> tuple[list[Directive], list[Directive]]:
+    """Those for the whole file and those for lines, whose scopes both start and end in order."""
+    directives = directives_in(project, path)
+    return [d for d in directives if d.verb.text == FILE], [d for d in directives if d.verb.text == LINE]
+
+
 def read_directives(outline: Outline) -> list[Directive]:
     path, prose, directives = outline.source.path, _prose(outline), []
     for match in _DIRECTIVE.finditer(prose):
@@ -82,6 +101,6 @@ def _scope(outline: Outline, directive: Span) -> Span:
         return own._replace(end=len(outline.code))
     if first > own.end:
         line = outline.line_at(first)
-    last = line.start + len(outline.code[line.start : line.end].rstrip()) - 1
+    last = outline.code_end(line.end) - 1
     start, end = outline.statement_at(first).start, outline.statement_at(last).end
     return Span(own.path, min(own.start, start), max(line.end, end))

@@ -18,6 +18,8 @@ from ascend_analyzers.opdef.dsl.methods import EXTENDED_KEYS, METHODS, Builder
 from ascend_analyzers.opdef.model import Definitions, Operator
 
 _CURSOR = b"\x01"
+# Each copy of a variable that is followed takes another search of the file.
+_MOST_COPIES = 16
 _SENTINELS = ("DT_MAX", "FORMAT_END", "FORMAT_MAX")
 _TAKE_DTYPES = ("DataType", "DataTypeList", "DataTypeForBinQuery", "To")
 _TAKE_FORMATS = ("Format", "FormatList", "FormatForBinQuery", "UnknownShapeFormat")
@@ -35,7 +37,7 @@ _SCOPED_ARGUMENTS = {
 _SCOPED_ENUMS = {kind.name.partition("::")[2]: kind for kind in enums.SCOPED}
 _LITERAL = re.compile(LITERAL)
 _CLASS_IN_SCOPE = re.compile(
-    rb"\b(?:class|struct)\s+(\w+)[^;(){}<>]*\{"
+    rb"\b(?:class|struct)\s+(\w+)\b(?:(?!\b(?:class|struct)\b)[^;(){}<>])*\{"
     rb"|\b(\w+)::\w+\s*\([^;{}()]*\)\s*(?:const\s*)?[:{]"
 )
 # An argument or an entry can start only after one of these.
@@ -192,7 +194,7 @@ class Completer:
                 return _follow_chain(Builder.OPERATOR, calls)
             # A copy of a variable, or the result of a helper.
             origin = re.match(rb"(?:this->)?(\w+)", initialiser)
-            if origin and name not in seen:
+            if origin and name not in seen and len(seen) < _MOST_COPIES:
                 return _follow_chain(self._type_of_name(origin[1].decode(), (*seen, name)), calls)
             return None
         return None
@@ -205,11 +207,16 @@ class Completer:
         if not owners:
             return True
         names = {op.class_name.text.encode() for op in self._definitions.operators if op.class_name}
-        return owners[-1] in names or bool(re.search(rb"\b%s\b[^;{}]*\bOpDef\b" % owners[-1], self._code))
+        return owners[-1] in names or _derives_from_opdef(owners[-1], self._code)
 
     def _operator_at_cursor(self) -> Operator | None:
         path, operators = self._source.path, self._definitions.operators
         return next((op for op in operators if op.class_span and op.class_span.touches(path, self._offset)), None)
+
+
+def _derives_from_opdef(name: bytes, code: bytes) -> bool:
+    heads = re.findall(rb"\b%s\b([^;{}]*)" % name, code)
+    return any(re.search(rb"\bOpDef\b", head) for head in heads)
 
 
 def _follow_chain(builder: Builder | None, methods: Sequence[str]) -> Builder | None:

@@ -34,13 +34,15 @@ class Written(Struct, frozen=True):
     def field_span(self, entry: int, *address: str | int) -> Span:
         return self.dump.span(*self.id_address(entry)[:-1], *address)
 
-    def successor_spans(self, entry: int, id_: int) -> list[Span]:
+    def successor_span(self, entry: int, id_: int, mention: int = 0) -> Span:
+        """The entry's id stands in for a mention that is not written."""
         positions = [position for position, found in enumerate(self.successors(entry)) if found == id_]
-        return [self.field_span(entry, self.successors_key, position) for position in positions]
+        if mention < len(positions):
+            return self.field_span(entry, self.successors_key, positions[mention])
+        return self.entry_span(entry)
 
     def edge_span(self, node: int, target: int) -> Span:
-        spans = self.successor_spans(self.topology.entries[node], self.topology.ids[target])
-        return spans[0] if spans else self.node_span(node)
+        return self.successor_span(self.topology.entries[node], self.topology.ids[target])
 
 
 def written_operations(dump: FunctionsDump, function: Indexed) -> Written:

@@ -11,7 +11,7 @@ from ascend_analyzers.operator.whole import WholeOperator
 from ascend_analyzers.table.draft import Declined, place_of
 from ascend_analyzers.table.items import Items
 
-_VALUE = re.compile(rb"\{\s*(?:\w*::)*ScalarType::(?P<type>\w+)\s*,\s*(?P<number>[^{}]*?)\s*\}")
+_VALUE = re.compile(rb"\{\s*(?:\w*::)*ScalarType::(?P<type>\w+)\s*,(?P<number>[^{}]*)\}")
 _ZERO = re.compile(rb"0(\.0*)?[fFuUlL]*")
 _SCALAR_TYPES = {f"DT_{sign}INT{bits}": f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
 # `ScalarType` has no BF16. Zero is the same in any type of one width.
@@ -35,7 +35,7 @@ def init_value_edits(whole: WholeOperator, tensor: Tensor, index: int, *, copy: 
         return items.remove({index})
     text, value = editor.text(spans[index]), values[index]
     if dtype:
-        if dtype not in _SCALAR_TYPES or not _ZERO.fullmatch(value["number"]):
+        if dtype not in _SCALAR_TYPES or not _ZERO.fullmatch(value["number"].strip()):
             raise Declined("init-value", f"{label} needs a value for `{dtype}`, which only you can give")
         text = text.replace(f"::{value['type'].decode()}", f"::{_SCALAR_TYPES[dtype]}", 1)
     return items.insert_after(index, [text])

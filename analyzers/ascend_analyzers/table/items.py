@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 
 from ascend_analyzers.core.findings import Edit
@@ -11,15 +12,17 @@ from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.lexer import blank_comments
 
 _LINE_WIDTH = 120
-_COMMENT = rb"/\*(?:(?!\*/)[^\r\n])*\*/"
-_COMMENT_BEFORE = re.compile(_COMMENT + rb"[ \t]*$")
-_COMMENT_AFTER = re.compile(rb"[ \t]*" + _COMMENT)
+_COMMENT_AFTER = re.compile(rb"[ \t]*/\*(?:(?!\*/)[^\r\n])*\*/")
+_CODE = re.compile(rb"\S")
 
 
 class Items:
     def __init__(self, source: Source, spans: Sequence[Span], *, in_macro: bool = False) -> None:
         self._source = source
-        self._spans = [self._with_comments(span) for span in spans]
+        # A line can hold thousands of items, and none of them may search all of it.
+        self._line_span, self._first_on_line = cache(source.line_span), cache(self._first_code)
+        ends = [0, *(span.end for span in spans)]
+        self._spans = [self._with_comments(span, end) for span, end in zip(spans, ends, strict=False)]
         self._in_macro = in_macro
         self._newline = (" \\" if in_macro else "") + source.newline
 
@@ -58,12 +61,13 @@ class Items:
         run = spans[first]._replace(end=spans[last].end)
         previous, following = spans[first - 1] if first else None, spans[last + 1] if last + 1 < len(spans) else None
         rest = self._rest_of_line(run)
-        ends_line = not self._in_macro and self._code(rest).strip() in (b"", b",")
+        is_last_on_line = not (following and self._same_line(run, following))
+        ends_line = is_last_on_line and not self._in_macro and self._code(rest).strip() in (b"", b",")
         if ends_line and self._starts_line(run):
             yield self._edit(self._line_start(run.start), source.line_starts[source.line_of(run.end) + 1])
             if b"," not in self._code(rest):
                 yield self._comma_between(previous, run) if previous else self._comma_between(run, spans[last + 1])
-        elif following and (self._same_line(run, following) or not previous):
+        elif following and (not is_last_on_line or not previous):
             has_own_comment = ends_line and b"," in self._code(rest) and source.data[rest.end : following.start].strip()
             yield self._edit(run.start, rest.end if has_own_comment else following.start)
         else:
@@ -73,10 +77,12 @@ class Items:
             else:
                 yield self._edit(previous.end, run.end)
 
-    def _with_comments(self, item: Span) -> Span:
-        before = _COMMENT_BEFORE.search(self._source.data, self._line_start(item.start), item.start)
+    def _with_comments(self, item: Span, previous_end: int) -> Span:
+        start = max(self._line_start(item.start), previous_end)
+        before = self._source.data[start : item.start].rstrip(b" \t")
+        opening = before.find(b"/*", before.rfind(b"*/", 0, -2) + 1, -2) if before.endswith(b"*/") else -1
         after = _COMMENT_AFTER.match(self._source.data, item.end)
-        return Span(item.path, before.start() if before else item.start, after.end() if after else item.end)
+        return Span(item.path, item.start if opening < 0 else start + opening, after.end() if after else item.end)
 
     def _comma_between(self, first: Span, second: Span) -> Edit:
         comma = first.end + self._code(Span(first.path, first.end, second.start)).index(b",")
@@ -97,13 +103,17 @@ class Items:
         return self._source.line_of(first.end) == self._source.line_of(second.start)
 
     def _starts_line(self, span: Span) -> bool:
-        return not self._source.data[self._line_start(span.start) : span.start].strip()
+        return span.start <= self._first_on_line(self._line_start(span.start))
+
+    def _first_code(self, offset: int) -> int:
+        found = _CODE.search(self._source.data, offset)
+        return found.start() if found else len(self._source.data)
 
     def _line_start(self, offset: int) -> int:
         return self._source.line_starts[self._source.line_of(offset)]
 
     def _rest_of_line(self, span: Span) -> Span:
-        return self._source.line_span(self._source.line_of(span.end))._replace(start=span.end)
+        return self._line_span(self._source.line_of(span.end))._replace(start=span.end)
 
     def _code(self, span: Span) -> bytes:
         text = self._source.data[span.start : span.end]

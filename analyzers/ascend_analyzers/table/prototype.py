@@ -18,7 +18,8 @@ from ascend_analyzers.operator.whole import WholeOperator
 from ascend_analyzers.table.draft import Declined, Draft, place_of
 from ascend_analyzers.table.items import Items
 
-_QUALIFIERS = re.compile(rb"(?:\w*::)*$")
+# For reversed text: a search for what ends at the name would start again at each byte before it.
+_QUALIFIERS = re.compile(rb"(?:::\w*)*")
 
 
 def update_prototype(draft: Draft) -> None:
@@ -70,8 +71,10 @@ def _removals(draft: Draft, whole: WholeOperator, types: IrTypes, lost: set[str]
     source = whole.editor.source(types.span.path)
     spans: list[Span] = []
     for name in types.listed:
-        qualifiers = _QUALIFIERS.search(source.data, spans[-1].end if spans else types.span.start, name.span.start)
-        spans.append(name.span._replace(start=qualifiers.start()) if qualifiers else name.span)
+        qualifiers = _QUALIFIERS.match(
+            source.data[spans[-1].end if spans else types.span.start : name.span.start][::-1]
+        )
+        spans.append(name.span._replace(start=name.span.start - qualifiers.end()) if qualifiers else name.span)
     if all(whole.editor.code(Span(a.path, a.end, b.start)).strip() == b"," for a, b in pairwise(spans)):
         yield from Items(source, spans).remove(indices)
     else:

@@ -132,12 +132,14 @@ class NodeReader:
         if not value.text.endswith("}"):
             raise BadLine("a list in brackets")
         slots, start, end = [], value.span.start + 1, value.span.end - 1
+        previous = start
         for comma in re.compile(rb",").finditer(self.text.data, start, end):
-            slot = self.text.word(start, comma.start())
-            # A node's name may hold a comma.
-            if not slot.text or _REFERENCE.fullmatch(slot.text):
-                slots.append(slot)
+            part = self.text.word(previous, comma.start()).text
+            # A node's name may hold a comma, but its port cannot, so the last part tells.
+            if _REFERENCE.fullmatch(part) or (not part and previous == start):
+                slots.append(self.text.word(start, comma.start()))
                 start = comma.end()
+            previous = comma.end()
         # An empty slot has no text to underline.
         return [slot if slot.text else Word("", value.span) for slot in (*slots, self.text.word(start, end))]
 

@@ -60,7 +60,7 @@ def unknown_successor(subject: Subject) -> Iterator[Report]:
     for graph in _graphs(subject):
         for entry, id_, message in graph.topology.dangling_slips():
             if not (isinstance(subject.dump, TaskTable) and subject.dump.may_have_lost(id_)):
-                yield Report(graph.successor_spans(entry, id_)[0], message)
+                yield Report(graph.successor_span(entry, id_), message)
 
 
 @rule("pypto-repeated-successor", Severity.WARNING)
@@ -71,7 +71,7 @@ def repeated_successor(subject: Subject) -> Iterator[Report]:
     """
     for graph in _graphs(subject):
         for entry, id_, message in graph.topology.repeated_slips():
-            yield Report(graph.successor_spans(entry, id_)[1], message)
+            yield Report(graph.successor_span(entry, id_, mention=1), message)
 
 
 @rule("pypto-duplicate-id", Severity.ERROR)
