@@ -1,6 +1,6 @@
 """Fuzzes each parser, and the rules behind it, with atheris: `python -m benchmarks.fuzz [TARGET...]`.
 
-A failure is an exception, an `internal-error`, a span outside its file, or an input that takes too long. The first
+A failure is an exception, an `internal-error`, a span outside its file, or an answer that takes too long. The first
 input of each kind of failure is kept in the output folder, and the run goes on. Exits with 1 if there was any.
 """
 
@@ -18,12 +18,21 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
+from benchmarks.fuzz_questions import questions, spans_in
 from benchmarks.fuzz_targets import DEFINITION, TARGETS, seeds_of, write_repository
+
+if TYPE_CHECKING:
+    from ascend_analyzers.core.findings import Finding
+    from ascend_analyzers.core.source import Source
+
+Answer = TypeVar("Answer")
 
 _TOKEN = re.compile(rb"\w+|\s+|.", re.S)
 _AWKWARD = (
@@ -57,43 +66,54 @@ class Trial(logging.Handler):
         if record.exc_info and record.exc_info[1]:
             self._fail(record.exc_info[1])
 
-    def run(self, data: bytes) -> None:
+    def run(self, data: bytes, places: Sequence[int] = ()) -> None:
+        """The editor's questions are asked about an input that has `places` for them, and some of the others."""
+        from ascend_analyzers.core.source import Source
+
         self.executions, self.data = self.executions + 1, data
+        source = Source.from_text(str(self.repository / self.target.path), data.decode(errors="replace"))
+        self.analysis.files.open(source)
+        findings = self._answer(partial(self._findings, source))
+        if findings is None:
+            return
+        asked = list(questions(self.analysis, source, findings, places)) if places or _is_sampled(data) else []
+        if self.name == "tiling" or (asked and self.target.is_companion):
+            # The overview on the operator's name reads its other files, and tiling structs, which no rule does.
+            definition = self.analysis.source(str(self.repository / DEFINITION))
+            asked.append(partial(self.analysis.hover, definition.path, definition.data.rindex(b"ScaledAdd")))
+        for question in asked:
+            self._answer(question)
+
+    def _answer(self, question: Callable[[], Answer]) -> Answer | None:
+        """None after a failure."""
         try:
             signal.setitimer(signal.ITIMER_VIRTUAL, self.most_seconds)
-            self._analyse(data)
+            answer = question()
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            for span in spans_in(answer):
+                assert 0 <= span.start <= span.end <= len(self.analysis.source(span.path).data), f"{span} is outside"
         except (Exception, TooSlow) as error:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             self._fail(error)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            return None
+        return answer
 
-    def _analyse(self, data: bytes) -> None:
+    def _findings(self, source: Source) -> list[Finding]:
         from ascend_analyzers.analysis import Checked
-        from ascend_analyzers.core.source import Source
         from ascend_analyzers.shards.model import ShardError
         from ascend_analyzers.shards.times import read_times
 
-        analysis, path = self.analysis, str(self.repository / self.target.path)
-        source = Source.from_text(path, data.decode(errors="replace"))
-        analysis.files.open(source)
+        findings = []
         if self.name == "times":
             with suppress(ShardError):
                 read_times(source)
         elif self.name == "gitignore":
-            list(analysis.candidates(str(self.repository), Checked()))
+            list(self.analysis.candidates(str(self.repository), Checked()))
         else:
-            findings = analysis.findings_in(path)
+            findings += self.analysis.findings_in(source.path)
             if self.target.is_companion:
-                findings += analysis.findings_in(str(self.repository / DEFINITION))
-            spans = [finding.span for finding in findings]
-            spans += [related.span for finding in findings for related in finding.related]
-            spans += [edit.span for finding in findings for fix in finding.fixes for edit in fix.edits]
-            for span in spans:
-                assert 0 <= span.start <= span.end <= len(analysis.source(span.path).data), f"{span} is outside"
-            if self.name == "tiling":
-                # No rule reads tiling structs; the overview on the operator's name does.
-                definition = analysis.source(str(self.repository / DEFINITION))
-                analysis.hover(definition.path, definition.data.rindex(b"ScaledAdd"))
+                findings += self.analysis.findings_in(str(self.repository / DEFINITION))
+        return findings
 
     def _fail(self, error: BaseException) -> None:
         frames = traceback.extract_tb(error.__traceback__)
@@ -108,6 +128,11 @@ class Trial(logging.Handler):
     def summary(self, seconds: float, cpu_seconds: float) -> str:
         counts = f"{self.executions} inputs, {seconds:.0f} s, {cpu_seconds:.0f} CPU s"
         return " ".join([f"{self.name}: {counts}, {len(self.failures)} failures", *sorted(self.failures)])
+
+
+def _is_sampled(data: bytes) -> bool:
+    """By content, since libFuzzer expects one input to cover the same code each time."""
+    return zlib.crc32(data) % 8 == 0
 
 
 def _interrupt(*_: object) -> NoReturn:
@@ -137,15 +162,19 @@ def _mutate(data: bytes, most: int, seed: int) -> bytes:
     return b"".join(tokens)[:most]
 
 
-def stretched(seed: bytes, size: int) -> Iterator[bytes]:
-    """The seed with each of its tokens, and each run of two or three, repeated in place until it fills `size` bytes."""
+def stretched(seed: bytes, size: int) -> Iterator[tuple[bytes, tuple[int, ...]]]:
+    """The seed with each of its tokens, and each run of two or three, repeated in place until it fills `size` bytes.
+
+    With it come the ends of the repetition and of the text, before which there is the most to search.
+    """
     tokens, seen = list(_TOKEN.finditer(seed)), set()
     for length in (1, 2, 3):
         for first, last in zip(tokens, tokens[length - 1 :], strict=False):
             piece = seed[first.start() : last.end()]
             if (shape := re.sub(rb"[a-z_]{2,}|\d+", b"a", piece.lower())) not in seen:
                 seen.add(shape)
-                yield seed[: first.start()] + piece * (size // len(piece)) + seed[last.end() :]
+                head, tail = seed[: first.start()] + piece * (size // len(piece)), seed[last.end() :]
+                yield head + tail, (len(head), len(head + tail))
 
 
 def _run(name: str, options: argparse.Namespace, scratch: Path) -> NoReturn:
@@ -161,14 +190,15 @@ def _run(name: str, options: argparse.Namespace, scratch: Path) -> NoReturn:
         print(trial.summary(time.monotonic() - started, time.process_time()), flush=True)
         os._exit(bool(trial.failures))
 
-    def run(data: bytes) -> None:
-        trial.run(data)
+    def run(data: bytes, places: Sequence[int] = ()) -> None:
+        trial.run(data, places)
         if time.monotonic() - started > options.seconds:
             finish()
 
     if options.stretch:
-        for data in stretched(seeds[0], options.stretch):
-            run(data)
+        for seed in seeds:
+            for data, places in stretched(seed, options.stretch):
+                run(data, places)
         finish()
     import atheris
 
@@ -195,7 +225,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"default: all of {', '.join(TARGETS)}")
     parser.add_argument("--seconds", type=float, default=180, help="wall time for each target")
-    parser.add_argument("--most-seconds", type=float, default=5, help="CPU time that one input may take")
+    parser.add_argument("--most-seconds", type=float, default=5, help="CPU time that one answer may take")
     parser.add_argument("--seeds", type=Path, action="append", default=[], help="more seeds, in a folder per target")
     parser.add_argument("--stretch", type=int, metavar="BYTES", help="in place of fuzzing, try long repetitive input")
     parser.add_argument("--output", type=Path, default=Path("build", "fuzz"), help="for the corpus and the failures")
