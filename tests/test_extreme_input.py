@@ -76,3 +76,8 @@ def test_each_repeated_case_is_offered_its_own_name(tmp_path):
 def test_a_deep_condition_names_the_limit(tree, depth):
     [finding] = tree(f"#if {'(' * depth}1{')' * depth}\n{definition('')}#endif\n").findings()
     assert finding.rule == "limit-exceeded" and "`limits.nesting` (256)" in finding.message
+
+
+def test_an_ignore_file_of_many_sweeping_patterns(tree):
+    files = tree(definition('this->AICore().AddConfig("ascend91b");') + "//- .gitignore\n" + "*\n" * 50_000)
+    assert files.findings("unknown-soc")

@@ -68,7 +68,7 @@ class Sieve:
 
     def _sparing_root(self, patterns: Patterns) -> Patterns:
         anything = os.path.join(self._root, ANY_NAME)
-        sweeping = [p for p in patterns.patterns if not p.is_negated and p.matches(anything, False)]
+        sweeping = {p for p in patterns.patterns if not p.is_negated and p.matches(anything, False)}
         # `/*` and then `!/src` is a list of what to keep, which is meant for just this walk.
         keeping = {p.folder for p in patterns.patterns if p.is_negated and p.folder == self._root}
         return Patterns(p for p in patterns.patterns if p not in sweeping or p.folder in keeping)
