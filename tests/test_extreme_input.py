@@ -55,6 +55,8 @@ FAULTY = {
     "a large host sheet": ("host-csv", "\nb", "\n" + "b" * 5_000_000, "`limits.file-size`"),
     "a large TTK sheet": ("ttk-csv", "\na", "\n" + "a" * 5_000_000, "`limits.file-size`"),
     "a CR inside a row": ("pypto-tasks", ",1,2\n", ",1\r,2,9,9\n", "fields that precede `successors`"),
+    "commas in an input's name": ("ascir-text", "load0.y", "y," * MANY + "load0.y", "y,y,y"),
+    "one successor many times": ("pypto-tasks", ",1,2\n", ",0" * 20_000 + "\n", "is its own successor"),
     "one column many times": ("host-csv", ",cores", ",cores" * 10_000, "`cores` is repeated"),
 }
 
@@ -74,3 +76,8 @@ def test_each_repeated_case_is_offered_its_own_name(tmp_path):
 def test_a_deep_condition_names_the_limit(tree, depth):
     [finding] = tree(f"#if {'(' * depth}1{')' * depth}\n{definition('')}#endif\n").findings()
     assert finding.rule == "limit-exceeded" and "`limits.nesting` (256)" in finding.message
+
+
+def test_an_ignore_file_of_many_sweeping_patterns(tree):
+    files = tree(definition('this->AICore().AddConfig("ascend91b");') + "//- .gitignore\n" + "*\n" * 50_000)
+    assert files.findings("unknown-soc")
