@@ -20,8 +20,8 @@ class Inbox:
         self._bodies: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     @property
-    def is_empty(self) -> bool:
-        return self._bodies.empty()
+    def waiting(self) -> int:
+        return self._bodies.qsize()
 
     async def read(self, descriptor: int) -> AsyncIterator[bytes]:
         threading.Thread(target=self._fill, args=(descriptor, asyncio.get_running_loop()), daemon=True).start()

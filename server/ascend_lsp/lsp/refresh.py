@@ -130,10 +130,10 @@ class Refresher:
         """Once no message is waiting, so that a burst of edits is analysed once and a single edit at once."""
 
         def attempt() -> None:
-            if self._session.inbox.is_empty:
-                self._update()
-            else:
+            if self._session.inbox.waiting:
                 self._update_soon()
+            else:
+                self._update()
 
         self._cancel_timer()
         self._timer = asyncio.get_running_loop().call_soon(attempt)

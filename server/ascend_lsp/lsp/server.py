@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import json
 import logging
 import sys
 import threading
@@ -13,7 +12,6 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from ascend_analyzers.analysis import Overrides, commands
 from ascend_lsp.lsp.commands import STATUS, handler_for, status
@@ -21,6 +19,7 @@ from ascend_lsp.lsp.convert import SOURCE, path_of
 from ascend_lsp.lsp.features import FEATURES, Feature
 from ascend_lsp.lsp.pipes import Output, end_soon
 from ascend_lsp.lsp.progress import run_off_the_loop
+from ascend_lsp.lsp.protocol import is_unexpected
 from ascend_lsp.lsp.refresh import can_refresh
 from ascend_lsp.lsp.session import Request, Session
 
@@ -67,14 +66,8 @@ def _on_its_document(feature: Feature) -> Callable[[Session, Any], Awaitable[obj
     return handle
 
 
-def _is_unexpected(record: logging.LogRecord) -> bool:
-    """pygls logs a traceback for a request that is declined, and a warning for one that is cancelled too late."""
-    is_declined = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
-    return not is_declined and not str(record.msg).startswith("Cancel notification for unknown")
-
-
 def serve(flags: Overrides) -> int:
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(is_unexpected)
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     threading.stack_size(_THREAD_STACK_BYTES)
     session = create_server(flags)
@@ -91,11 +84,7 @@ def serve(flags: Overrides) -> int:
 
 async def _handle_messages(session: Session) -> None:
     async for body in session.inbox.read(sys.stdin.fileno()):
-        try:
-            session.protocol.handle_message(json.loads(body, object_hook=session.protocol.structure_message))
-        except Exception as error:
-            logging.getLogger(__name__).warning("a message from the client is ignored: %s", error)
-            session.report_server_error(error, JsonRpcException)
+        session.protocol.receive(body)
 
 
 @_feature(types.INITIALIZE)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from msgspec.structs import replace
-from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from ascend_analyzers.analysis import Analysis, Overrides
 from ascend_analyzers.core.background import Postponed, postponing
@@ -24,6 +22,7 @@ from ascend_lsp.lsp.dumps import DumpAnalysis
 from ascend_lsp.lsp.inbox import Inbox
 from ascend_lsp.lsp.index import SymbolIndex
 from ascend_lsp.lsp.progress import run_off_the_loop
+from ascend_lsp.lsp.protocol import Protocol
 from ascend_lsp.lsp.refresh import Document, Refresher
 
 Result = TypeVar("Result")
@@ -38,23 +37,15 @@ class Request(NamedTuple):
     client: types.ClientCapabilities
 
 
-class _Protocol(LanguageServerProtocol):
-    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
-    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> object:  # type: ignore[override]
-        """pygls's own runs a command as a task apart, which cancelling the request does not reach."""
-        command: Callable[..., Awaitable[object]] | None = self.fm.commands.get(params.command)
-        if command is None:
-            raise JsonRpcInvalidParams(f"there is no command `{params.command}`")
-        return await command(*(params.arguments or ()))
-
-
 class Session(LanguageServer):
     """Operators take milliseconds and are analysed on the event loop. Dumps have a thread and an analysis apart."""
+
+    protocol: Protocol
 
     def __init__(self, flags: Overrides) -> None:
         # pygls applies incremental edits by `str.splitlines`, which miscounts after a form feed.
         full = types.TextDocumentSyncKind.Full
-        super().__init__(SOURCE, __version__, text_document_sync_kind=full, protocol_cls=_Protocol)
+        super().__init__(SOURCE, __version__, text_document_sync_kind=full, protocol_cls=Protocol)
         self.documents: dict[str, Document] = {}
         self.inbox = Inbox()
         self.refresher = Refresher(self)
@@ -155,7 +146,7 @@ class Session(LanguageServer):
         self.refresher.settings_changed()
 
     def update(self, uri: str, version: int, text: str) -> None:
-        self._drop_finished_handlers()
+        self.protocol.drop_finished_handlers()
         path = path_of(uri)
         source = Source.from_text(path, text)
         self.analysis.files.open(source)
@@ -168,7 +159,7 @@ class Session(LanguageServer):
             self._let_go_of_dump(path)
 
     def forget(self, uri: str) -> None:
-        self._drop_finished_handlers()
+        self.protocol.drop_finished_handlers()
         self.analysis.files.close(path_of(uri))
         self.analysis.forget(path_of(uri))
         if document := self.documents.pop(path_of(uri), None):
@@ -178,12 +169,6 @@ class Session(LanguageServer):
 
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"{SOURCE}: {message}"))
-
-    def _drop_finished_handlers(self) -> None:
-        """pygls keeps a future for every notification, which would grow with each edit."""
-        futures = getattr(self.protocol, "_request_futures", {})
-        for key in [key for key, future in futures.items() if future.done()]:
-            del futures[key]
 
 
 def _unwrapped(settings: object) -> object:

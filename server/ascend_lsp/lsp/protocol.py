@@ -1,0 +1,50 @@
+"""Where the server departs from pygls's handling of messages."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Awaitable, Callable
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+_ALREADY_ANSWERED = ("Cancel notification for unknown", "Unable to deserialize message")
+
+
+class Protocol(LanguageServerProtocol):
+    def receive(self, body: bytes) -> None:
+        """pygls never answers a request whose parameters it cannot read, so the client would wait for good."""
+        message = None
+        try:
+            message = json.loads(body)
+            self.handle_message(self.structure_message(message))
+        except Exception as error:
+            method = message.get("method") if isinstance(message, dict) else None
+            cause = f"the parameters of `{method}` are not valid" if method else f"it is not JSON-RPC: {error}"
+            if method and isinstance(message, dict) and "id" in message:
+                self._send_response(message["id"], error=JsonRpcInvalidParams(cause).to_response_error())
+            else:
+                warning = f"ascend-lsp ignores a message from the editor, because {cause}"
+                self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Error, warning))
+
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> object:  # type: ignore[override]
+        """pygls's own runs a command as a task apart, which cancelling the request does not reach."""
+        command: Callable[..., Awaitable[object]] | None = self.fm.commands.get(params.command)
+        if command is None:
+            raise JsonRpcInvalidParams(f"there is no command `{params.command}`")
+        return await command(*(params.arguments or ()))
+
+    def drop_finished_handlers(self) -> None:
+        """pygls keeps a future for every notification, which would grow with each edit."""
+        futures = getattr(self, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
+
+def is_unexpected(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback for a message that is declined, and a warning for a request that is cancelled too late."""
+    is_declined = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+    return not is_declined and not str(record.msg).startswith(_ALREADY_ANSWERED)
