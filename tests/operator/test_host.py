@@ -336,3 +336,20 @@ def test_a_definition_that_is_only_a_config_leaves_attributes_to_the_ir(tree, ow
     """
     tiling = "int Tile(Context* context) { context->GetAttrs()->GetInt(0); }\nIMPL_OP_OPTILING(Foo).Tiling(Tile);"
     assert len(tree(files(definition, tiling=tiling)).findings("host-index-out-of-range")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("\0", "a binary file"), ("a;" * 2_500_000, "`limits.file-size`")], ids=["NUL", "size"]
+)
+def test_host_code_that_cannot_be_read_is_not_taken_for_a_pass(tree, text, cause):
+    [finding] = host(tree, text).findings()
+    assert finding.rule == "unresolved" and "is not checked" in finding.message and cause in finding.message
+
+
+def test_an_edit_to_a_header_moves_an_index(tree):
+    header = TILING.rpartition("/")[0] + "/indices.h"
+    found = host(tree, "context->GetInputShape(AT);", '#include "indices.h"', {header: "enum { AT };"})
+    assert hints(found) == ["AT: x"]
+    found.write(header, "enum { FIRST, AT };")
+    found.analysis.files.refresh()
+    assert hints(found) == ["AT: scale"]

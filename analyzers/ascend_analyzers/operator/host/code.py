@@ -44,7 +44,7 @@ class HostCode:
 
     @cached_property
     def files(self) -> list[HostFile]:
-        return [file for path in self._paths() if (file := read_host_file(self._project, path)).text]
+        return [file for path in self._paths() if (file := read_host_file(self._project, path)).text or file.faults]
 
     @cached_property
     def registrations(self) -> list[Registration]:
