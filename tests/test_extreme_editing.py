@@ -33,6 +33,7 @@ UNCLOSED = {
     "keywords": ("a.cpp", "// a\n" + "class " * MANY + "= {}"),
     "braces": ("a.cpp", "// a\nx = " + "{}" * MANY),
     "a long name": ("a.cpp", "// a\n" + "A" * MANY + " x" + "()" * MANY),
+    "long strings": ("a.py", "# a\n" + "\\'''" * MANY),
     "bracket arguments": ("a.cmake", "# a\n" + "[[ " * MANY),
     "comments": ("a.md", "<!-- a -->" + "<!--" * MANY),
     "ticks": ("a.md", "<!-- a -->" + "`" * MANY + "a" * MANY),

@@ -33,7 +33,7 @@ CMAKE = Language(
     joins_brackets=True,
 )
 PYTHON = Language(
-    rb"""%s|"{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|%s|%s""" % (_HASH, _DOUBLE, _SINGLE),
+    rb"""%s|"{3}(?:\\.|[^\\])*?(?:"{3}|\\?\Z)|'{3}(?:\\.|[^\\])*?(?:'{3}|\\?\Z)|%s|%s""" % (_HASH, _DOUBLE, _SINGLE),
     "#",
     joins_brackets=True,
 )
