@@ -100,3 +100,9 @@ def test_a_statement_of_a_dump_with_many_comments(tmp_path):
     analysis, source = opened(tmp_path, "ascir-text", "    %1 = ", f"    %0 = {'# @' * MANY}\n    %1 = ")
     [span] = analysis.definition(source.path, source.data.index(b"# @load0") + 3)
     assert source.text(span.start, span.end) == "load0"
+
+
+def test_a_cast_of_a_dump_with_a_second_tensor(tmp_path):
+    analysis, source = opened(tmp_path, "pypto-text", "%9@14#(0)", "%9@14#(0) %999@14#(0)")
+    assert analysis.hover(source.path, source.data.index(b"%9@14") + 1)
+    assert analysis.hover(source.path, source.data.index(b"%999") + 1) is None

@@ -166,8 +166,9 @@ class TextIr(FunctionsDump):
         elif table == "rawtensors" and (raw := _RAW.match(data, start, end)):
             yield (table, position, "datatype"), Span(self.path, *raw.span(1))
             yield (table, position, "rawmagic"), self._marked(raw, 2)
-        elif table == "casts":
-            yield from self._references(start, end, None)
+        elif table == "casts" and (reference := _REFERENCE.search(data, start, end)):
+            # Only the first was read. More follow where a line end was lost.
+            yield from self._references(start, reference.end(), None)
         elif table == "operations" and (head := _OPERATION.search(data, start, end)):
             yield from self._references(start, head.start(), (table, position, "ooperands"))
             yield (table, position, "opmagic"), self._marked(head, 1)
