@@ -40,6 +40,8 @@ _AWKWARD = (
     *(text.encode() for text in ("中", "²", "٣", "\ufeff", "\u2028", "\u00a0", "\r", "\0", "\\\n", "9" * 5000)),
 )
 _LONGEST_INPUT = 20_000
+# Instrumented, an endless loop would reach the default only after it counts as too slow.
+_FEWER_STEPS = {"limits": {"evaluator-steps": 20_000}}
 
 
 class TooSlow(BaseException):
@@ -50,12 +52,12 @@ class Trial(logging.Handler):
     """Runs one target's inputs. As a log handler, it is told the exception behind each `internal-error`."""
 
     def __init__(self, name: str, repository: Path, output: Path, most_seconds: float) -> None:
-        from ascend_analyzers.analysis import Analysis
+        from ascend_analyzers.analysis import Analysis, Overrides
 
         super().__init__()
         self.name, self.repository, self.output, self.most_seconds = name, repository, output, most_seconds
         self.target = TARGETS[name]
-        self.analysis = Analysis(on_bad_settings=lambda error: None)
+        self.analysis = Analysis(Overrides(_FEWER_STEPS), on_bad_settings=lambda error: None)
         self.executions, self.failures, self.data = 0, set[str](), b""
         logger = logging.getLogger("ascend_analyzers")
         logger.handlers, logger.propagate = [self], False

@@ -48,6 +48,7 @@ _CALLS = f"def f0():\n if a: b = [{'1,' * 5000}]\n" + "".join(f"def f{n + 1}(): 
 FAULTY = {
     "a variable used many times": ("cmake", "set(", f"{_DOUBLING}set(b{' ${a}' * 20_000})\nset(", "macro-expansion`"),
     "calls that never close": ("host", "IMPL_OP", "IMPL_OP(" * 10_000 + "IMPL_OP", "`(` is never closed"),
+    "operators that do not parse": ("cpp", ") + 1);", ") +" * 13_000 + " 1);", "too many errors to be parsed"),
     "open brackets in YAML": ("shard-list", "['", "[" * MANY + "'", "nests too deeply"),
     "an alias of a list": ("shard-list", ": ['scaled_add,2-1', soft_clip]", _ALIASES, "repeats another group's list"),
     "calls that double": ("ascir-python", "\nfrom", f"\n{_CALLS}from", "evaluator-steps`"),

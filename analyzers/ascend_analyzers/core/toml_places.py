@@ -10,6 +10,8 @@ _TOKEN = re.compile(
     rb'''#[^\r\n]*|"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w+:-]+|[\r\n]|\S''', re.S
 )
 _OUR_TABLE = "tool.ascend-lsp."
+# No setting has nearly as many.
+_MOST_PARTS = 16
 
 
 class Place(NamedTuple):
@@ -51,7 +53,7 @@ def places(data: bytes) -> Iterator[Place]:
             in_key = False
         else:
             text = word.decode(errors="replace").strip("\"'").replace("\\\\", "\\")
-            key = [*key, text] if in_key else key
+            key = [*key, text] if in_key and len(key) < _MOST_PARTS else key
             yield Place("key" if in_key else "value", ".".join(key), text, *token.span())
 
 

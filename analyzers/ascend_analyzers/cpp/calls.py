@@ -10,7 +10,7 @@ from ascend_analyzers.cpp.conversions import cast, construct
 from ascend_analyzers.cpp.declarators import child, text_of
 from ascend_analyzers.cpp.functions import invoke
 from ascend_analyzers.cpp.machine import Call, Machine
-from ascend_analyzers.cpp.names import Part, parts_in, parts_of, resolve, resolve_type, spelling, template_arguments
+from ascend_analyzers.cpp.names import Part, parts_of, resolve, resolve_type, spelling, template_arguments
 from ascend_analyzers.cpp.scopes import Entity, Field, Instance, Overloads, Scope
 from ascend_analyzers.cpp.types import AUTO, Type
 from ascend_analyzers.cpp.unseen import call_unseen, forget_surroundings
@@ -45,7 +45,7 @@ def evaluate_call(machine: Machine, node: Node, scope: Scope) -> Operand:
     machine.steps += len(links)
     for link, access in reversed(links):
         field, arguments, sign = child(access, "field"), child(link, "arguments"), child(access, "operator")
-        parts = parts_in(machine, field)
+        parts = parts_of(field)
         method, operands = parts[-1], _arguments(machine, arguments, scope)
         call = Call(machine, method.name, operands, link, method.node, arguments, link_start=sign.start_byte)
         if method.arguments:

@@ -17,7 +17,6 @@ from ascend_analyzers.cpp.lexer import IDENTIFIER
 from ascend_analyzers.cpp.literals import character_code, literal_text
 from ascend_analyzers.cpp.machine import Call, Machine, Misparsed
 from ascend_analyzers.cpp.names import (
-    parts_in,
     parts_of,
     resolve,
     resolve_type,
@@ -57,7 +56,7 @@ _BYTES_PER_STEP = 64
 
 
 def _name(machine: Machine, node: Node, scope: Scope) -> Operand:
-    parts = parts_in(machine, node)
+    parts = parts_of(node)
     entity = resolve(machine, parts, scope)
     return entity if isinstance(entity, Value | Place) else machine.unknown(not_declared(spelling(parts)), node)
 
@@ -76,7 +75,7 @@ def _string(machine: Machine, node: Node, scope: Scope) -> Operand:
     for piece in node.named_children if node.type == "concatenated_string" else [node]:
         if not piece.type.endswith("string_literal"):
             return machine.unknown(not_declared(text_of(piece)), piece)
-        text += literal_text(machine.token(piece))
+        text += literal_text(piece.text or b"")
     machine.steps += (node.end_byte - node.start_byte) // _BYTES_PER_STEP
     return Text(text.partition("\0")[0], machine.span(node))
 

@@ -172,10 +172,6 @@ class Machine(ABC):
         operand = self.operand(node, scope)
         return operand.get() if isinstance(operand, Place) else operand
 
-    def token(self, node: Node) -> bytes:
-        """The text of a name or a literal, which no repair changes. `node.text` takes five times as long."""
-        return self.unit.text[node.start_byte : node.end_byte]
-
     def span(self, node: Node) -> Span:
         return self.unit.locate(node.start_byte, node.end_byte)
 

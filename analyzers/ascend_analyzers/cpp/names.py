@@ -39,12 +39,9 @@ class Part(Struct):
     arguments: Node | None = None
 
 
-def parts_in(machine: Machine, node: Node) -> list[Part]:
-    """`parts_of`, quicker for the plain names that most of a definition is made of."""
-    return [Part(machine.token(node).decode(errors="replace"), node)] if node.type in _PLAIN else parts_of(node)
-
-
 def parts_of(node: Node) -> list[Part]:
+    if node.type in _PLAIN:
+        return [Part(text_of(node), node)]
     parts = []
     while node.type == "qualified_identifier":
         qualifier = node.child_by_field_name("scope")

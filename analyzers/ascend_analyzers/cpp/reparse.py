@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from ascend_analyzers.cpp.syntax import thread_parser
+from ascend_analyzers.cpp.syntax import parse_tree
 
 
 class _Clean(NamedTuple):
@@ -23,8 +23,7 @@ _per_thread = threading.local()
 def reparse(path: str, text: bytes) -> Node:
     """Only whether the tree has an error is to be trusted if it has one: its shape then depends on earlier texts."""
     last: _Clean | None = getattr(_per_thread, "last", None)
-    parser = thread_parser()
-    tree = parser.parse(text, _edited(last, text)) if last and last.path == path else parser.parse(text)
+    tree = parse_tree(text, edited=_edited(last, text) if last and last.path == path else None)
     if not tree.root_node.has_error:
         _per_thread.last = _Clean(path, text, tree)
     return tree.root_node

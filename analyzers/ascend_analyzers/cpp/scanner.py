@@ -28,6 +28,7 @@ _PLAIN_VALUES = rb"(?:%s,\s*)*(?:%s)?" % (_PLAIN_VALUE, _PLAIN_VALUE)
 _PLAIN_ARGUMENTS = re.compile(rb"\s*(?!\s)(?:%s|\{\s*(?!\s)%s\}\s*)(?=\))" % (_PLAIN_VALUES, _PLAIN_VALUES))
 _MAX_RESCANS = 20
 _LONGEST_HEAD = 100
+_DEEPEST_NAMESPACE = 64
 
 
 class _Bracket(Struct):
@@ -58,7 +59,8 @@ class Scanner:
         self.stray_faults: list[Fault] = []
         self._original = text
         self._top_level_names = top_level_names
-        self._namespaces: list[tuple[int, list[bytes]]] = []
+        # Where each open namespace's brace is, and its name with those around it.
+        self._namespaces: list[tuple[int, tuple[bytes, ...]]] = []
         self._brackets: list[_Bracket] = []
         self._top = _Bracket(b"{", 0, b"", is_block=True)
         self._current: Declaration | None = None
@@ -111,7 +113,7 @@ class Scanner:
         if self._current is None:
             if token == b"}":
                 return self._close_namespace(start)
-            self._current = Declaration(tuple(n for _, names in self._namespaces for n in names), start)
+            self._current = Declaration(self._namespaces[-1][1] if self._namespaces else (), start)
             self._top.intact_until = start
         if not self._brackets:
             self._top_tokens.append(token)
@@ -191,7 +193,9 @@ class Scanner:
         words = self._top_tokens
         if token == b"{" and not self._brackets and (b"namespace" in words[:2] or words[::2] == [b"extern", b"{"]):
             named = words[0] == b"namespace"
-            self._namespaces.append((start, [word for word in words[1:] if is_word(word) and named]))
+            outer_names = self._namespaces[-1][1] if self._namespaces else ()
+            names = (*outer_names, *(word for word in words[1:] if is_word(word) and named))
+            self._namespaces.append((start, names[:_DEEPEST_NAMESPACE]))
             self._current, self._top_tokens = None, []
             return
         outer = self._brackets[-1] if self._brackets else self._top

@@ -3,27 +3,75 @@
 from __future__ import annotations
 
 import threading
+import time
+from collections.abc import Sequence
 
 import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node, Parser, Point, Range, Tree
 
 _LANGUAGE = Language(tree_sitter_cpp.language())
 _per_thread = threading.local()
+_PIECE_BYTES = 512
+# Of processor time. Valid code takes a fiftieth as long on a slow machine.
+_SPARE_SECONDS, _SECONDS_PER_BYTE = 1, 2e-5
+
+
+class Unparsable(Exception):
+    """The parser was stopped near `offset`."""
+
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+
+class _Feed:
+    """Recovering from errors in a few kilobytes of operators, such as `) + ) + ...`, takes tree-sitter minutes.
+
+    It cannot be interrupted, so it gets the text in pieces, and no more of them once it falls far behind.
+    """
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._started: float | None = time.thread_time()
+        self._furthest = 0
+        self._is_stopped = False
+
+    def __call__(self, offset: int, _: Point) -> bytes:
+        if self._started is not None and not self._is_stopped:
+            allowed = _SPARE_SECONDS + self._furthest * _SECONDS_PER_BYTE
+            self._is_stopped = time.thread_time() - self._started > allowed
+            self._furthest = max(self._furthest, offset)
+        return b"" if self._is_stopped else self._text[offset : offset + _PIECE_BYTES]
+
+    def finish(self) -> None:
+        """From now on it only supplies the text of nodes."""
+        self._started = None
+        if self._is_stopped:
+            raise Unparsable(min(self._furthest, len(self._text)))
 
 
 def parse(text: bytes, *ranges: tuple[int, int]) -> Node:
     """Parse the text, or only some ranges of it; offsets are those of the whole text either way."""
+    return parse_tree(text, ranges).root_node
+
+
+def parse_tree(text: bytes, ranges: Sequence[tuple[int, int]] = (), edited: Tree | None = None) -> Tree:
+    """Raises `Unparsable`."""
     if ranges:
-        included = [Range((0, start), (0, end), start, end) for start, end in ranges]
-        return Parser(_LANGUAGE, included_ranges=included).parse(text).root_node
-    return thread_parser().parse(text).root_node
-
-
-def thread_parser() -> Parser:
-    if not hasattr(_per_thread, "parser"):
-        _per_thread.parser = Parser(_LANGUAGE)
-    parser: Parser = _per_thread.parser
-    return parser
+        parser = Parser(_LANGUAGE, included_ranges=[Range((0, start), (0, end), start, end) for start, end in ranges])
+    else:
+        parser = _per_thread.parser = getattr(_per_thread, "parser", None) or Parser(_LANGUAGE)
+    feed = _Feed(text)
+    try:
+        tree = parser.parse(feed, edited) if edited else parser.parse(feed)
+    except SystemError as error:
+        # The binding wraps what is raised while it calls Python, such as `KeyboardInterrupt`.
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
+    feed.finish()
+    # A tree without errors is reused whole, and its nodes then take their text from the bytes.
+    return tree if tree.root_node.has_error else parser.parse(text, tree)
 
 
 def parse_expression(text: bytes, offset: int = 0) -> Node | None:
@@ -31,7 +79,10 @@ def parse_expression(text: bytes, offset: int = 0) -> Node | None:
     prefix = b"_="
     start = max(0, offset - len(prefix))
     padded = bytes(start) + prefix + text + b";"
-    root = parse(padded, (start, len(padded)))
+    try:
+        root = parse(padded, (start, len(padded)))
+    except Unparsable:
+        return None
     if root.has_error or root.named_child_count != 1:
         return None
     return root.named_children[0].named_children[0].child_by_field_name("right")

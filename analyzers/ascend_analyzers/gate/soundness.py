@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 
 from ascend_analyzers.core.findings import Finding
 from ascend_analyzers.core.source import Source
-from ascend_analyzers.cpp.syntax import parse
+from ascend_analyzers.cpp.syntax import Unparsable, parse
 from ascend_analyzers.gate.languages import CPP, language_of
 
 _UNREADABLE = re.compile(r"syntax-error|limit-exceeded|internal-error|unresolved|ttk-syntax|.*-(malformed|unreadable)")
@@ -40,7 +41,10 @@ def _syntax_errors(source: Source) -> int:
     # The grammar has no rule for a chain of `REG_OP` links, which has a reader and rules of its own.
     if language_of(source.path) is not CPP or b"REG_OP" in source.data:
         return 0
-    errors, pending = 0, [parse(source.data)]
+    try:
+        errors, pending = 0, [parse(source.data)]
+    except Unparsable:
+        return sys.maxsize
     while pending:
         node = pending.pop()
         errors += node.is_error or node.is_missing

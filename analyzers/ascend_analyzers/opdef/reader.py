@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from ascend_analyzers.core.limits import LimitExceeded
 from ascend_analyzers.core.project import Project, cached, walk
-from ascend_analyzers.core.rules import LIMIT_EXCEEDED, UNRESOLVED, Report
+from ascend_analyzers.core.rules import LIMIT_EXCEEDED, SYNTAX_ERROR, UNRESOLVED, Report
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.cpp.evaluator import run_unit
 from ascend_analyzers.cpp.lexer import blank_comments
 from ascend_analyzers.cpp.preprocess import Preprocessor
+from ascend_analyzers.cpp.syntax import Unparsable
 from ascend_analyzers.opdef.dsl.library import constant_names
 from ascend_analyzers.opdef.model import Config, Definitions, Gap, Operator
 from ascend_analyzers.opdef.registration import ADD_CONFIG, ADD_OPERATOR, MACROS, TOP_LEVEL_NAMES, Registrar
@@ -159,13 +160,19 @@ def _evaluate(project: Project, source: Source, *, search_widely: bool) -> tuple
     missing = [include for include in unit.missing_includes if not _SDK_HEADER.match(include.name)]
     if not any(word.encode() in unit.text for word in (ADD_OPERATOR, ADD_CONFIG, "OpDef")):
         return _left_out(source), bool(missing)
-    definitions = run_unit(
-        unit,
-        TOP_LEVEL_NAMES,
-        project.settings.limits,
-        lambda parsed: Registrar(project, unit, parsed, headers_missing=bool(missing)).run(),
-        constant_names(),
-    )
+    try:
+        definitions = run_unit(
+            unit,
+            TOP_LEVEL_NAMES,
+            project.settings.limits,
+            lambda parsed: Registrar(project, unit, parsed, headers_missing=bool(missing)).run(),
+            constant_names(),
+        )
+    except Unparsable as stopped:
+        offset = min(stopped.offset, len(unit.text) - 1)
+        place = unit.anchor(offset) or unit.locate(offset, offset)
+        report = Report(place, "the code before this has too many errors to be parsed")
+        return Definitions(source.path, findings=(SYNTAX_ERROR.finding(report),)), False
     lost = tuple(Gap(include.span, f"`{include.name}` was not found") for include in missing)
     operators = tuple(replace(op, gaps=op.gaps + lost) if op.gaps and lost else op for op in definitions.operators)
     return replace(definitions, operators=operators), bool(missing)
