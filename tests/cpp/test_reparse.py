@@ -1,6 +1,7 @@
 """A tree that reuses an earlier one is the tree that a fresh parse gives."""
 
 import re
+import tracemalloc
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,3 +44,23 @@ def test_an_earlier_tree_is_left_as_it_was():
     first = reparse("a.cpp", b"int a;")
     assert reparse("a.cpp", b"int longer;").text == b"int longer;"
     assert (first.text, first.byte_range) == (b"int a;", (0, 6))
+
+
+def test_a_node_of_a_broken_tree_has_its_text_across_the_pieces_that_were_fed():
+    text = ("void f() { x.(" + 'a("中文");\n' * 300 + "}").encode()
+    root = parse(text)
+    assert root.has_error and root.text == text
+
+
+def test_parsing_holds_on_to_no_text():
+    def allocated():
+        for blanks in range(50):
+            parse(b" " * (blanks % 2) + CODE.encode() * 8)
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before, after = allocated(), allocated()
+    finally:
+        tracemalloc.stop()
+    assert after - before < 10_000

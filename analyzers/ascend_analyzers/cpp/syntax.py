@@ -10,10 +10,19 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
 
 _LANGUAGE = Language(tree_sitter_cpp.language())
-_per_thread = threading.local()
 _PIECE_BYTES = 512
 # Of processor time. Valid code takes a fiftieth as long on a slow machine.
 _SPARE_SECONDS, _SECONDS_PER_BYTE = 1, 2e-5
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.parser = Parser(_LANGUAGE)
+        # Before 0.27 the binding never frees a piece of text that it is fed, so one of each length is used again.
+        self.holders: dict[int, bytearray] = {}
+
+
+_per_thread = _PerThread()
 
 
 class Unparsable(Exception):
@@ -35,12 +44,15 @@ class _Feed:
         self._furthest = 0
         self._is_stopped = False
 
-    def __call__(self, offset: int, _: Point) -> bytes:
+    def __call__(self, offset: int, _: Point) -> bytearray:
         if self._started is not None and not self._is_stopped:
             allowed = _SPARE_SECONDS + self._furthest * _SECONDS_PER_BYTE
             self._is_stopped = time.thread_time() - self._started > allowed
             self._furthest = max(self._furthest, offset)
-        return b"" if self._is_stopped else self._text[offset : offset + _PIECE_BYTES]
+        piece = b"" if self._is_stopped else self._text[offset : offset + _PIECE_BYTES]
+        holder = _per_thread.holders.setdefault(len(piece), bytearray(piece))
+        holder[:] = piece
+        return holder
 
     def finish(self) -> None:
         """From now on it only supplies the text of nodes."""
@@ -59,7 +71,7 @@ def parse_tree(text: bytes, ranges: Sequence[tuple[int, int]] = (), edited: Tree
     if ranges:
         parser = Parser(_LANGUAGE, included_ranges=[Range((0, start), (0, end), start, end) for start, end in ranges])
     else:
-        parser = _per_thread.parser = getattr(_per_thread, "parser", None) or Parser(_LANGUAGE)
+        parser = _per_thread.parser
     feed = _Feed(text)
     try:
         tree = parser.parse(feed, edited) if edited else parser.parse(feed)
