@@ -74,7 +74,8 @@ def _notes(dump: Dump, graph: Graph) -> list[str]:
         for slot in node.inputs
         if slot.producer is None and (slot.producer_name or slot.is_forward)
     ]
-    for node, slot in lost[:1]:
+    if lost:
+        node, slot = lost[0]
         what = f"`{slot.producer_name}`, which does not exist" if slot.producer_name else "a node that is not named"
         notes.append(f"`{node.name.text}` reads {what}; the figures leave out {counted(len(lost), 'such edge')}")
     return notes

@@ -122,5 +122,8 @@ def rounded(value: float) -> str:
 def change_text(amount: float | None, percent: float | None) -> str:
     if not amount:
         return ""
-    share = "" if percent is None else f" ({percent:+,.1f}%)" if abs(percent) >= 0.05 else f" ({percent:+.1g}%)"
-    return f"{'+' * (amount > 0)}{number(amount)}{share}"
+    signed = f"+{number(amount)}" if amount > 0 else number(amount)
+    if percent is None:
+        return signed
+    # One decimal would show a small change as none.
+    return f"{signed} ({percent:+,.1f}%)" if abs(percent) >= 0.05 else f"{signed} ({percent:+.1g}%)"

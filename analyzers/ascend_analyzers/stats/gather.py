@@ -63,13 +63,13 @@ def _gather_folder(project: Project, folder: str, found: Gathered) -> None:
     from ascend_analyzers.ascir.detect import may_be_dump
 
     found.graphs += graphs_in_folder(project, folder, found.complain)
-    _look_for_stumps(project, found)
+    _report_truncated_files(project, found)
     for path in filter(may_be_dump, walk(project.files, folder)):
         checkpoint("looking for AscIR dumps")
         _gather_ascir(project, path, found)
 
 
-def _look_for_stumps(project: Project, found: Gathered) -> None:
+def _report_truncated_files(project: Project, found: Gathered) -> None:
     """A file cut off before it can be recognised. Among a run's other dumps, its name says what it was."""
     for home in dict.fromkeys(run.run_folder(graph.path) for graph in found.graphs):
         for parts in ((run.PROGRAM,), ("topo.json",), (run.SWIMLANE,), (run.SIMULATOR_FOLDER, run.SWIMLANE)):
@@ -132,4 +132,6 @@ def select(sides: Sequence[Gathered], names: Sequence[str], kinds: Sequence[str]
 def _some(names: Sequence[str]) -> str:
     names = list(dict.fromkeys(names))
     shown = [f"`{name}`" for name in names[:_MOST_NAMES]]
-    return joined(shown + [f"{len(names) - len(shown)} more"] * (len(names) > len(shown)))
+    if hidden := len(names) - len(shown):
+        shown.append(f"{hidden} more")
+    return joined(shown)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ascend_analyzers.core.markdown import code, escape, file_link, table
 from ascend_analyzers.graphs.model import MeasuredGraph
-from ascend_analyzers.stats.sheets import Sheet, ShowPath, overview
+from ascend_analyzers.stats.sheets import Sheet, ShowPath, needs_overview, overview
 
 _MOST_STEPS = 40
 
@@ -14,7 +14,7 @@ _MOST_STEPS = 40
 def markdown_report(sheets: Sequence[Sheet], remarks: Sequence[str], show_path: ShowPath, *, links: bool) -> str:
     """`remarks` concern no one sheet. With `links`, each critical path is listed, and leads to its lines."""
     blocks = [_bullets(remarks)]
-    if len(sheets) > 2 and not sheets[0].before:
+    if needs_overview(sheets):
         header, *rows = overview([sheet.graph for sheet in sheets], show_path)
         blocks.append(table(header, [list(map(escape, row)) for row in rows]))
     for sheet in sheets:

@@ -52,8 +52,9 @@ class Sheet(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        renamed = self.before and self.before.name != self.graph.name
-        return f"{self.before.name} -> {self.graph.name}" if self.before and renamed else self.graph.name
+        if self.before and self.before.name != self.graph.name:
+            return f"{self.before.name} -> {self.graph.name}"
+        return self.graph.name
 
     @property
     def columns(self) -> Sequence[str]:
@@ -77,6 +78,10 @@ def sheets_of(graphs: Sequence[MeasuredGraph], comparison: Comparison | None) ->
 def unpaired(comparison: Comparison, show_path: ShowPath) -> Iterator[str]:
     for side, graphs in (("before", comparison.removed), ("after", comparison.added)):
         yield from (f"Only {side}: {graph.name}, {origin_of(graph, show_path)}" for graph in graphs)
+
+
+def needs_overview(sheets: Sequence[Sheet]) -> bool:
+    return len(sheets) > 2 and not sheets[0].before
 
 
 def overview(graphs: Sequence[MeasuredGraph], show_path: ShowPath) -> list[list[str]]:
@@ -115,11 +120,9 @@ def _in_sections(graph: MeasuredGraph, rows: Mapping[str, Row]) -> list[tuple[st
     renamed = _TASK_LABELS if _has_tasks(graph) else {}
     sections: list[tuple[str, Sequence[Row]]] = []
     for title, keys in (*SECTIONS.items(), ("Other", [key for key in rows if key not in FIGURES])):
-        found = [rows[key] for key in keys if key in rows]
-        if found:
-            sections.append(
-                (renamed.get(title, title), [r._replace(label=renamed.get(r.label, r.label)) for r in found])
-            )
+        if found := [rows[key] for key in keys if key in rows]:
+            labelled = [row._replace(label=renamed.get(row.label, row.label)) for row in found]
+            sections.append((renamed.get(title, title), labelled))
     return sections
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -15,6 +15,7 @@ from ascend_analyzers.stats.figures import FIGURES, change_text, figure_of, numb
 
 Rule = Literal["max", "min", "max-growth", "max-drop"]
 RULES: tuple[Rule, ...] = ("max", "min", "max-growth", "max-drop")
+_ON_CHANGE = ("max-growth", "max-drop")
 _KINDS_WITH_LIKE_KEYS = ({"execute", "tasks", "swimlane"}, {"tensor", "tile", "block", "ascir"})
 _SYNTAX = re.compile(r"\s*(?P<key>[\w.]+)\s*=\s*(?P<limit>[0-9]+(?:\.[0-9]+)?(?:[eE][0-9]{1,2})?)\s*(?P<percent>%?)\s*")
 
@@ -31,18 +32,23 @@ class Threshold(NamedTuple):
 
     @classmethod
     def parse(cls, rule: Rule, text: str) -> Threshold:
-        match, on_change = _SYNTAX.fullmatch(text), rule not in ("max", "min")
+        match, on_change = _SYNTAX.fullmatch(text), rule in _ON_CHANGE
         if not match or (match["percent"] and not on_change):
-            raise ThresholdError(f"--{rule} takes KEY=NUMBER{' or KEY=NUMBER%' * on_change}, not `{text}`")
+            forms = "KEY=NUMBER or KEY=NUMBER%" if on_change else "KEY=NUMBER"
+            raise ThresholdError(f"--{rule} takes {forms}, not `{text}`")
         limit = int(match["limit"]) if match["limit"].isdecimal() else float(match["limit"])
         return cls(rule, match["key"], limit, bool(match["percent"]))
 
     @property
     def on_change(self) -> bool:
-        return self.rule not in ("max", "min")
+        return self.rule in _ON_CHANGE
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.is_percent else ""
 
     def __str__(self) -> str:
-        return f"--{self.rule} {self.key}={self.limit}{'%' * self.is_percent}"
+        return f"--{self.rule} {self.key}={self.limit}{self.unit}"
 
 
 class Breach(NamedTuple):
@@ -78,14 +84,11 @@ def judge(thresholds: Sequence[Threshold], graphs: Sequence[MeasuredGraph], comp
                 is_measured = change.amount is not None
                 breach = _change_breach(threshold, graph, change)
             else:
-                low, high = (
-                    figures.get(key, figures.get(f"{key}AtLeast")),
-                    figures.get(key, figures.get(f"{key}AtMost")),
-                )
-                is_measured, breach = low is not None, None
-                if low is not None and high is not None:
-                    breach = _value_breach(threshold, graph, low, high, verdict)
-            verdict.breaches += [breach] if breach else []
+                bounds = _bounds(figures, key)
+                is_measured = bounds is not None
+                breach = _value_breach(threshold, graph, *bounds, verdict) if bounds else None
+            if breach:
+                verdict.breaches.append(breach)
             if is_measured:
                 measured.add(graph.kind)
             else:
@@ -102,6 +105,14 @@ def judge(thresholds: Sequence[Threshold], graphs: Sequence[MeasuredGraph], comp
         else:
             verdict.undecided.append(f"{threshold} cannot be checked: {_why_unmeasured(key, present)}")
     return verdict
+
+
+def _bounds(figures: Mapping[str, float], key: str) -> tuple[float, float] | None:
+    """A figure that is too costly to compute exactly is reported as a pair of bounds."""
+    if key in figures:
+        return figures[key], figures[key]
+    low, high = figures.get(f"{key}AtLeast"), figures.get(f"{key}AtMost")
+    return None if low is None or high is None else (low, high)
 
 
 def _is_lost_to_damage(graph: MeasuredGraph, measured: set[str]) -> bool:
@@ -128,13 +139,14 @@ def _why_unmeasured(key: str, present: Sequence[str]) -> str:
 def _value_breach(
     threshold: Threshold, graph: MeasuredGraph, low: float, high: float, verdict: Verdict
 ) -> Breach | None:
-    """The figure lies between `low` and `high`, which differ only where it is too costly to compute exactly."""
+    """A limit that lies between the bounds leaves the verdict undecided."""
     limit, is_max = threshold.limit, threshold.rule == "max"
     value = number(low) if low == high else f"between {number(low)} and {number(high)}"
-    if low > limit if is_max else high < limit:
+    surely_broken, maybe_broken = (low > limit, high > limit) if is_max else (high < limit, low < limit)
+    if surely_broken:
         message = f"{threshold.key} is {value}, {'above' if is_max else 'below'} the limit of {number(limit)}"
         return Breach(threshold, graph, low if is_max else high, message)
-    if high > limit if is_max else low < limit:
+    if maybe_broken:
         verdict.undecided.append(f"{threshold} cannot be checked: in {graph.name} it is only known to be {value}")
     return None
 
@@ -149,6 +161,6 @@ def _change_breach(threshold: Threshold, graph: MeasuredGraph, change: Change) -
         return None
     message = (
         f"{threshold.key} {verb} from {number(change.before)} to {number(change.after)}, by "
-        f"{change_text(change.amount, change.percent)}; the limit is {number(threshold.limit)}"
+        f"{change_text(change.amount, change.percent)}; the limit is {number(threshold.limit)}{threshold.unit}"
     )
-    return Breach(threshold, graph, change.after, message + "%" * threshold.is_percent)
+    return Breach(threshold, graph, change.after, message)

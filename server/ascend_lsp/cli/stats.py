@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from collections.abc import Sequence
 from ascend_analyzers.core.names import counted
 from ascend_analyzers.core.workspace import Workspace
 from ascend_analyzers.graphs.model import MeasuredGraph
+from ascend_analyzers.graphs.pacing import collector_paused
 from ascend_analyzers.stats.compare import Comparison, compare
 from ascend_analyzers.stats.export import exported, identity
 from ascend_analyzers.stats.gather import Gathered, NoGraph, gather, select
@@ -25,16 +25,12 @@ _NOT_WRITTEN = (".svg", ".png", ".jpg", ".pdf", ".csv", ".xlsx")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # A graph is millions of objects that all live until the end, so looking for garbage among them is wasted.
-    was_collecting = gc.isenabled()
-    gc.disable()
     try:
-        return _run(arguments)
+        # The graphs all live until the end, so there is no garbage to find among them.
+        with collector_paused():
+            return _run(arguments)
     except (NoGraph, ThresholdError) as error:
         raise CannotRun(str(error)) from error
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _run(arguments: argparse.Namespace) -> int:

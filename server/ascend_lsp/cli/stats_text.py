@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 
-from ascend_analyzers.stats.sheets import Sheet, overview
+from ascend_analyzers.stats.sheets import Sheet, needs_overview, overview
 from ascend_lsp.cli.terminal import Paint, aligned, display_path, harmless
 
 
@@ -13,12 +13,14 @@ def text_lines(sheets: Sequence[Sheet], remarks: Sequence[str]) -> Iterator[str]
     paint = Paint(sys.stdout)
     blocks = [list(_sheet_lines(sheet, paint)) for sheet in sheets]
     # Last, where a terminal leaves it in view.
-    if len(sheets) > 2 and not sheets[0].before:
+    if needs_overview(sheets):
         header, *rows = aligned(overview([sheet.graph for sheet in sheets], display_path), right=range(2, 6))
         blocks.append([paint("bold", header), *rows])
     blocks += [list(map(harmless, remarks))] if remarks else []
     for index, block in enumerate(blocks):
-        yield from [""] * (index > 0) + block
+        if index:
+            yield ""
+        yield from block
 
 
 def _sheet_lines(sheet: Sheet, paint: Paint) -> Iterator[str]:
