@@ -54,9 +54,15 @@ def test_every_operator_is_planned_once(names, count):
 
 
 @given(st.text("ab_,-019", max_size=8))
-def test_a_row_reads_back_from_its_text(text):
+def test_any_text_that_is_a_row_reads_back(text):
     row = Row.parse(text)
     assert row is None or Row.parse(str(row)) == row
+
+
+@given(st.lists(st.text("ab_", min_size=1, max_size=4), min_size=1, max_size=3), st.integers(1, 12), st.integers(0, 12))
+def test_a_row_reads_back_from_its_text(names, slices, position):
+    for row in (Row(tuple(names)), Row((names[0],), slices, position)):
+        assert Row.parse(str(row)) == row
 
 
 @given(st.dictionaries(st.text("abc", min_size=1, max_size=3), st.integers(1, 500)), COUNTS)

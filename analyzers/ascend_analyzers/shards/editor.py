@@ -94,9 +94,8 @@ def _notes(view: ShardView, placements: Sequence[Placement]) -> Iterator[str]:
     computed = [found.plan for found in placements if found.places and found.plan.origin is not Origin.LIST]
     if computed:
         count = f"is {view.count}" if view.count else f"is not set, so {_ASSUMED_COUNT} is assumed"
-        extra = "; the planner adds shards for its fixed operators" * any(
-            len(plan.shards) > (plan.count or 0) for plan in computed
-        )
+        has_fixed_shards = any(len(plan.shards) > (plan.count or 0) for plan in computed)
+        extra = "; the planner adds shards for its fixed operators" if has_fixed_shards else ""
         yield f"`shards.count` {count}{extra}. Computed shard numbers shift when operators are added."
     if any(found.plan.origin is not Origin.LIST for found in placements):
         yield from (f"{caveat}." for caveat in view.repository.caveats())
@@ -139,9 +138,12 @@ def _form_for_any_count(view: ShardView, soc: str, origin: Origin) -> str:
     if policy.name == CHUNKED:
         fixed = next((n for n, group in enumerate(policy.fixed_for(soc), 1) if view.name in group), None)
         return f"built whole, in fixed shard {fixed}" if fixed else "built whole"
-    slices = policy.splits.get(soc, {}).get(view.name, 1)
-    if origin is Origin.GEN and not (slices := binaries_generated(repository.project, repository.root, soc)[view.name]):
-        return "no script in the gen directory"
+    if origin is Origin.GEN:
+        slices = binaries_generated(repository.project, repository.root, soc)[view.name]
+        if not slices:
+            return "no script in the gen directory"
+    else:
+        slices = policy.splits.get(soc, {}).get(view.name, 1)
     if any(view.name in bundle for bundle in policy.bundles):
         return "built in a bundle"
     return f"built in up to {slices} slices" if slices > 1 else "built whole"

@@ -36,9 +36,10 @@ class Weights(Struct, frozen=True):
         return sum(self._share(name, row) for name in row.operators)
 
     def _share(self, name: str, row: Row) -> float:
-        binaries = self.binaries[name]
-        built = len(range(row.position, binaries, row.slices or 1))
-        return self.seconds[name] / (row.slices or 1) if self.seconds else built
+        slices = row.slices or 1
+        if self.seconds:
+            return self.seconds[name] / slices
+        return len(range(row.position, self.binaries[name], slices))
 
 
 def by_binaries(repository: Repository, plan: Plan) -> Weights:

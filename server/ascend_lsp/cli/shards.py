@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import textwrap
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -27,10 +26,9 @@ from ascend_analyzers.shards.repository import NO_SHARDING, Repository
 from ascend_analyzers.shards.times import read_times
 from ascend_analyzers.shards.weights import by_binaries, by_times
 from ascend_lsp.cli.options import overrides_from
-from ascend_lsp.cli.terminal import CannotRun, ExitCode, Paint, aligned, complain, harmless, print_json
+from ascend_lsp.cli.shards_text import placement_lines, plan_lines
+from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, harmless, print_json
 
-_BAR_CELLS = 40
-_TEXT_WIDTH = 100
 _MOST_NAMED = 3
 
 
@@ -47,17 +45,17 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.op is not None:
         placements = _placements(repository, plan, arguments.op)
         document |= {"operator": placements[0].export(), "other_sources": [p.export() for p in placements[1:]]}
-        lines = (line for placement in placements for line in _placement_lines(placement))
+        lines = (line for placement in placements for line in placement_lines(placement))
     elif arguments.shard:
         if arguments.shard > len(plan.shards):
             raise CannotRun(f"there is no shard {arguments.shard}: the plan has {counted(len(plan.shards), 'shard')}")
         rows = plan.shards[arguments.shard - 1]
         document |= {"shard": arguments.shard, "rows": list(map(str, rows))}
         lines = (harmless(row.argument) for row in rows)
-        if len(plan.shards) != (plan.count or len(plan.shards)):
+        if plan.count and plan.count != len(plan.shards):
             complain("warning", f"the plan has {len(plan.shards)} shards, not {plan.count}; a matrix needs them all")
     else:
-        lines = _plan_lines(repository, plan, proposal)
+        lines = plan_lines(repository, plan, proposal)
     if arguments.format == "json":
         print_json(document)
     else:
@@ -97,7 +95,8 @@ def _plan(repository: Repository, soc: str) -> Plan:
             raise ShardError(f"{repository.root} holds no `*{DEFINITION_SUFFIX}` outside the skipped folders")
         twin = twin_of(soc)
         renamed = any(twin in socs for socs in repository.definitions.values())
-        complain("warning", f"no operator is planned for `{soc}`" + f"; this repository calls it `{twin}`" * renamed)
+        hint = f"; this repository calls it `{twin}`" if renamed else ""
+        complain("warning", f"no operator is planned for `{soc}`{hint}")
     return plan
 
 
@@ -110,10 +109,10 @@ def _proposal(repository: Repository, plan: Plan, times_path: str | None) -> Pro
             raise ShardError(f"{times_path}: {error}") from error
     if guessed := weights.guessed:
         names = quoted(guessed) if len(guessed) <= _MOST_NAMED else f"{len(guessed)} operators, such as `{guessed[0]}`"
-        missing = (
-            "no time for {}; estimated by kernel binaries" if times_path else "no count of binaries for {}; using 1"
-        )
-        complain("warning", missing.format(names))
+        if times_path:
+            complain("warning", f"no time for {names}; estimated by kernel binaries")
+        else:
+            complain("warning", f"no count of binaries for {names}; using 1")
     return balance(plan, weights)
 
 
@@ -161,42 +160,3 @@ def _export(repository: Repository, plan: Plan, proposal: Proposal | None) -> di
             "guessed": proposal.weights.guessed,
         }
     return document
-
-
-def _placement_lines(placement: Placement) -> Iterator[str]:
-    soc = placement.plan.soc
-    yield Paint(sys.stdout)("bold", harmless(f"{placement.operator} on {soc}")) + harmless(f": {placement.sentence}")
-    cells = [[f"shard {shard}", counted(size, "row"), row.command(soc)] for row, shard, size in placement.places]
-    yield from (f"  {line}" for line in aligned(cells))
-
-
-def _plan_lines(repository: Repository, plan: Plan, proposal: Proposal | None) -> Iterator[str]:
-    paint, sizes = Paint(sys.stdout), [len(rows) for rows in plan.shards]
-    summary = f"{counted(sum(sizes), 'row')} in {counted(len(sizes), 'shard')}, by {plan.label}"
-    yield f"{paint('bold', harmless(plan.soc))}: {summary} (policy {repository.policy.name})"
-    if plan.count not in (None, len(sizes)):
-        yield f"Given {plan.count}, the planner makes {len(sizes)} shards: it adds those of its fixed operators."
-    if plan.is_estimate:
-        yield "With more than one shard, CI plans from the gen directory of a configured build."
-    loads = proposal.after if proposal else [float(size) for size in sizes]
-    scale = max(proposal.before if proposal else loads, default=0) or 1
-    block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
-    for number, (rows, load) in enumerate(zip(plan.shards, loads, strict=True), 1):
-        bar = block * max(round(_BAR_CELLS * load / scale), bool(rows))
-        facts = [counted(len(rows), "row"), *([f"{_amount(load)} {proposal.weights.unit}"] if proposal else [])]
-        facts += ["fixed"] * (number <= plan.fixed)
-        title = paint("bold", f"shard {number:>{len(str(len(sizes)))}}")
-        yield f"\n{title}  {paint('gutter', bar.ljust(_BAR_CELLS))}  {', '.join(facts)}"
-        names = harmless(" ".join(map(str, rows)))
-        wrapped = textwrap.wrap(names, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
-        yield from (f"  {paint('dim', line)}" for line in wrapped)
-    if proposal:
-        before, after = (_amount(max(loads, default=0)) for loads in (proposal.before, proposal.after))
-        yield (
-            f"\nHeaviest shard: {before} {proposal.weights.unit} before, {after} after ({proposal.ratio:.2f}x)."
-            f" No plan of these rows gets below {_amount(proposal.lower_bound)}."
-        )
-
-
-def _amount(weight: float) -> str:
-    return f"{weight:.1f}".removesuffix(".0")

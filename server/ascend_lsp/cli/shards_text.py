@@ -1,0 +1,59 @@
+"""Shard plans and placements as text for a terminal."""
+
+from __future__ import annotations
+
+import sys
+import textwrap
+from collections.abc import Iterator
+
+from ascend_analyzers.core.names import counted
+from ascend_analyzers.shards.balance import Proposal
+from ascend_analyzers.shards.model import Plan
+from ascend_analyzers.shards.placement import Placement
+from ascend_analyzers.shards.repository import Repository
+from ascend_lsp.cli.terminal import Paint, aligned, harmless
+
+_BAR_CELLS = 40
+_TEXT_WIDTH = 100
+
+
+def placement_lines(placement: Placement) -> Iterator[str]:
+    soc = placement.plan.soc
+    yield Paint(sys.stdout)("bold", harmless(f"{placement.operator} on {soc}")) + harmless(f": {placement.sentence}")
+    cells = [[f"shard {shard}", counted(size, "row"), row.command(soc)] for row, shard, size in placement.places]
+    yield from (f"  {line}" for line in aligned(cells))
+
+
+def plan_lines(repository: Repository, plan: Plan, proposal: Proposal | None) -> Iterator[str]:
+    paint, sizes = Paint(sys.stdout), [len(rows) for rows in plan.shards]
+    summary = f"{counted(sum(sizes), 'row')} in {counted(len(sizes), 'shard')}, by {plan.label}"
+    yield f"{paint('bold', harmless(plan.soc))}: {summary} (policy {repository.policy.name})"
+    if plan.count not in (None, len(sizes)):
+        yield f"Given {plan.count}, the planner makes {len(sizes)} shards: it adds those of its fixed operators."
+    if plan.is_estimate:
+        yield "With more than one shard, CI plans from the gen directory of a configured build."
+    loads = proposal.after if proposal else [float(size) for size in sizes]
+    scale = max(proposal.before if proposal else loads, default=0) or 1
+    block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
+    for number, (rows, load) in enumerate(zip(plan.shards, loads, strict=True), 1):
+        bar = block * max(round(_BAR_CELLS * load / scale), 1 if rows else 0)
+        facts = [counted(len(rows), "row")]
+        if proposal:
+            facts.append(f"{_amount(load)} {proposal.weights.unit}")
+        if number <= plan.fixed:
+            facts.append("fixed")
+        title = paint("bold", f"shard {number:>{len(str(len(sizes)))}}")
+        yield f"\n{title}  {paint('gutter', bar.ljust(_BAR_CELLS))}  {', '.join(facts)}"
+        names = harmless(" ".join(map(str, rows)))
+        wrapped = textwrap.wrap(names, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
+        yield from (f"  {paint('dim', line)}" for line in wrapped)
+    if proposal:
+        before, after = (_amount(max(loads, default=0)) for loads in (proposal.before, proposal.after))
+        yield (
+            f"\nHeaviest shard: {before} {proposal.weights.unit} before, {after} after ({proposal.ratio:.2f}x)."
+            f" No plan of these rows gets below {_amount(proposal.lower_bound)}."
+        )
+
+
+def _amount(weight: float) -> str:
+    return f"{weight:.1f}".removesuffix(".0")
