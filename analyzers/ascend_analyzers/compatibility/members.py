@@ -38,8 +38,8 @@ def compare_members(old: Sequence[Member], new: Sequence[Member]) -> Iterator[Ch
             if member.name not in successors:
                 yield _breaking(member, "removed", f"{member.presence} {member.label} was removed")
         if kept != list(dict.fromkeys(member.name for member in after if member.name in kept)):
-            orders = (", ".join(f"`{member.name}`" for member in members) for members in (before, after))
-            message = "the {}s were {}, and are now {}".format(side.value, *orders)
+            was, now = (", ".join(f"`{member.name}`" for member in members) for members in (before, after))
+            message = f"the {side.value}s were {was}, and are now {now}"
             yield Change(f"{side.value}s-reordered", Verdict.BREAKING, message)
         for first, second in pairs:
             yield from _compare(first, second)

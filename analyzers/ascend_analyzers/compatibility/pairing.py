@@ -75,7 +75,8 @@ class Comparison:
         if any(change.kind == "attribute-presence-changed" for change in changes):
             changes = allowing_for_ir(changes, new, self._old.relatives(old))
         # What is not understood cannot have changed if only its layout did.
-        if _has(changes, Verdict.UNRESOLVED) and self._old.code_of(old) == self._new.code_of(new):
+        has_unresolved = any(change.verdict is Verdict.UNRESOLVED for change in changes)
+        if has_unresolved and self._old.code_of(old) == self._new.code_of(new):
             changes = [change for change in changes if change.verdict is not Verdict.UNRESOLVED]
         if old.path != new.path:
             changes.append(Change("operator-moved", Verdict.NOTE, f"{how} `{self._relative(old)}`"))
@@ -131,10 +132,6 @@ def _interfaces(version: Version, paths: Iterable[str]) -> list[Interface]:
 
 def _kind(interface: Interface) -> tuple[str, Origin, bool]:
     return interface.name, interface.origin, interface.cpu_only
-
-
-def _has(changes: Iterable[Change], verdict: Verdict) -> bool:
-    return any(change.verdict is verdict for change in changes)
 
 
 def _in_place(before: list[Interface], after: list[Interface]) -> tuple[list[Pair], list[Interface], list[Interface]]:

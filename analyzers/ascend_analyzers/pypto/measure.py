@@ -42,11 +42,13 @@ def graphs_in_file(
     dump = read_dump(project, path)
     positions = positions_of(dump)
     if not positions:
-        raise DumpError(*dump.damage[0][:2]) if dump.damage else DumpError(Span(path, 0, 0), "the dump holds no graph")
+        span, message = dump.damage[0][:2] if dump.damage else (Span(path, 0, 0), "the dump holds no graph")
+        raise DumpError(span, message)
     if offset is not None and len(positions) > 1:
         positions = [at for at in positions if dump.extent("functions", at).touches(path, offset)] or positions
     notes = []
-    for span, message, _ in dump.damage[:1]:
+    if dump.damage:
+        span, message, _ = dump.damage[0]
         problem = f"line {dump.place(span).line}: {message}{and_more(dump.damage_count)}"
         notes.append(f"only what could be read is measured; {problem}")
         if on_error:
@@ -121,6 +123,8 @@ def _runs(formats: dict[str, Format]) -> dict[str, dict[str, Format]]:
 def _graphs_of_run(
     home: str, files: dict[str, Format], measured: Callable[[Sequence[str]], Iterator[MeasuredGraph]]
 ) -> list[MeasuredGraph]:
+    """Files are taken out of `files` as they are measured, or found to repeat one that was."""
+
     def take(wanted: Callable[[str], object]) -> list[str]:
         paths = list(filter(wanted, files))
         for path in paths:

@@ -58,7 +58,9 @@ class Topology(Struct, dict=True):
             yield Slip(entry, first, f"{self.noun} {self.names[node_of[first]]} is defined twice")
 
     def dangling_slips(self) -> Iterator[Slip]:
-        where = " in its batch" * (len(self.batches) > 1) + (f" ({self.excuse})" if self.excuse else "")
+        where = " in its batch" if len(self.batches) > 1 else ""
+        if self.excuse:
+            where += f" ({self.excuse})"
         for node, id_ in self.dangling:
             message = f"{self.noun} {self.names[node]} has the successor {id_}, which does not exist{where}"
             yield Slip(self.entries[node], id_, message)

@@ -69,14 +69,14 @@ class Accesses:
     def of(self, member: Member) -> list[Access]:
         name = member.field.name.text
         same = [member, *(other for other in self._members[name] if self._mirrors(member.struct, other.struct))]
-        return [
-            self._access(code, Span(code.path, start, start + len(word)), name, certain)
-            for code in self._sources.files.values()
-            for word in (name, f"set_{name}", f"get_{name}")
-            for start in code.members.get(word, ())
-            for meant, certain in [self.meant_by(code, start, word)]
-            if any(one in meant for one in same)
-        ]
+        found = []
+        for code in self._sources.files.values():
+            for word in (name, f"set_{name}", f"get_{name}"):
+                for start in code.members.get(word, ()):
+                    meant, certain = self.meant_by(code, start, word)
+                    if any(one in meant for one in same):
+                        found.append(self._access(code, Span(code.path, start, start + len(word)), name, certain))
+        return found
 
     def _mirrors(self, one: Struct, other: Struct) -> bool:
         """Whether the host and the kernel each declare the struct for themselves, by one name or field for field."""
@@ -92,8 +92,8 @@ class Accesses:
         receiver = _RECEIVER.match(_before(code, start)) if candidates else None
         if receiver is None or (name := receiver[1][::-1].decode()) == "this":
             return [], False
-        holders = self._members.get(name, []) if receiver[2] else []
-        types = [type_name(holder.field.type.encode()) for holder in holders] or self._types_of(code, name, start)
+        field_types = self._field_types(name) if receiver[2] else []
+        types = field_types or self._types_of(code, name, start)
         structs = [struct for written in dict.fromkeys(types) for struct in self._structs(code, written)]
         if structs:
             meant = [member for member in candidates if member.struct in structs]
@@ -105,6 +105,9 @@ class Accesses:
         visible = {file.path for file in self._sources.visible_from(code)}
         near = [member for member in candidates if member.struct.name.span.path in visible]
         return near or (candidates if self._sources.is_kernel(code) else []), False
+
+    def _field_types(self, name: str) -> list[str]:
+        return [type_name(member.field.type.encode()) for member in self._members.get(name, [])]
 
     def _structs(self, code: Code, name: str) -> list[Struct]:
         """The structs that a type stands for, with their bases."""
@@ -167,8 +170,7 @@ class Accesses:
                 elif macro[1].endswith(b"_WITH_STRUCT") and len(given) == 1:
                     yield start, type_name(given[0])
                 elif b"_MEMBER" in macro[1] and len(given) == 2:
-                    holders = self._members.get(type_name(given[1]), [])
-                    yield from ((start, type_name(holder.field.type.encode())) for holder in holders[:1])
+                    yield from ((start, written) for written in self._field_types(type_name(given[1]))[:1])
             elif before := _TYPE_BEFORE.match(_before(code, start)):
                 written = _variable_type(spelling(before[2][::-1] + (before[1] or b"")[::-1]))
                 if written == "auto":
@@ -181,8 +183,7 @@ class Accesses:
             return type_name(named[1])
         if copied := _COPIED.match(code.text, after_name):
             name = copied[1].decode()
-            holders = [type_name(holder.field.type.encode()) for holder in self._members.get(name, [])]
-            types = set(holders or self._types_of(code, name, after_name))
+            types = set(self._field_types(name) or self._types_of(code, name, after_name))
             return types.pop() if len(types) == 1 else "auto"
         return "auto"
 

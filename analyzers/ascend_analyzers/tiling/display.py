@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from ascend_analyzers.core.markdown import code, escape, file_link
+from ascend_analyzers.core.names import counted
 from ascend_analyzers.core.source import Source, Span
 from ascend_analyzers.tiling.accesses import Access, Accesses, Member, Role
 from ascend_analyzers.tiling.keys import Dimension, Value
@@ -106,13 +107,17 @@ class Display:
     def _title(self, data: Data) -> str:
         assert data.struct
         keys = ", ".join(self._cut([self._code(key) for key in data.keys], _MOST_ITEMS // 2))
-        notes = [f"{data.struct.style} style", "default" * data.is_default, keys and f"for key {keys}"]
-        return f"Data {self._link(*data.struct.name)} ({'; '.join(filter(None, notes))})"
+        notes = [f"{data.struct.style} style"]
+        if data.is_default:
+            notes.append("default")
+        if keys:
+            notes.append(f"for key {keys}")
+        return f"Data {self._link(*data.struct.name)} ({'; '.join(notes)})"
 
     def _dimension(self, dimension: Dimension) -> str:
         if not dimension.kind:
             return f"{self._link(*dimension.name)}: a macro, whose dimensions are not shown"
-        bits = "" if dimension.bits is None else f", {dimension.bits} bit{'s' * (dimension.bits != 1)}"
+        bits = "" if dimension.bits is None else f", {counted(dimension.bits, 'bit')}"
         values = ", ".join(self._cut([code(_value(value)) for value in dimension.values], _MOST_VALUES))
         return f"{self._link(*dimension.name)} ({escape(dimension.kind)}{bits}): {values or 'values unknown'}"
 

@@ -52,7 +52,10 @@ def template_keys(project: Project, code: Code) -> Iterator[TemplateKey]:
         for argument in declaration.arguments[1:]:
             # The branches of a conditional follow each other without a comma.
             declared = [_dimension(call, evaluate) for call in code.calls(_DIMENSION, argument.span)]
-            dimensions += declared or [Dimension(argument, "")] * bool(argument.text)
+            if declared:
+                dimensions += declared
+            elif argument.text:
+                dimensions.append(Dimension(argument, ""))
         yield TemplateKey(declaration.name.span, tuple(dimensions))
 
 

@@ -152,18 +152,20 @@ class Tiling:
         templated = [call for code in files for call in code.calls("GET_TPL_TILING_KEY")]
         spelt = [Name(f"{c.name.text}({', '.join(a.text for a in c.arguments)})", c.name.span) for c in templated]
         calls = (call for code in files for call in code.calls("SetTilingKey"))
-        given = [c.arguments[0] for c in calls if self._follows_member_access(c.name.span)]
+        given = [c.arguments[0] for c in calls if self._is_method_call(c.name)]
         return [*spelt, *(key for key in given if not key.text.startswith("GET_TPL_TILING_KEY"))]
 
-    def _follows_member_access(self, span: Span) -> bool:
-        return span.start in self.sources.code(span.path).members.get("SetTilingKey", ())
+    def _is_method_call(self, name: Name) -> bool:
+        return name.span.start in self.sources.code(name.span.path).members.get(name.text, ())
 
     def _is_ours(self, operator_type: str) -> bool:
         return self.whole is None or operator_type == self.whole.type
 
     def _registrations(self) -> Iterator[Registration]:
-        for code in self.sources.host if self.whole else ():
-            if self.whole and code.has(self.whole.type):
+        if self.whole is None:
+            return
+        for code in self.sources.host:
+            if code.has(self.whole.type):
                 found = read_host_file(self.project, code.path).registrations
                 yield from (registration for registration in found if self._is_ours(registration.operator_type.text))
 

@@ -60,16 +60,20 @@ def definition(project: Project, path: str, offset: int) -> list[Span]:
     for tiling in _defined_in(project, path):
         site = tiling.whole.operator.callbacks.get("SetTiling") if tiling.whole else None
         if site and site.argument.touches(path, offset):
-            return [f.name.span for f in tiling.functions if f.registration == site.argument != f.name.span]
+            # A function whose definition was not found has the registration for its place.
+            places = (function.name.span for function in tiling.functions if function.registration == site.argument)
+            return [place for place in places if place != site.argument]
     target = _target(project, path, offset)
-    names = [*(member.field.name for member in target.members), *(s.name for s in target.structs)] if target else []
-    return [name.span for name in names]
+    if target is None:
+        return []
+    return [*(member.field.name.span for member in target.members), *(struct.name.span for struct in target.structs)]
 
 
 def references(project: Project, path: str, offset: int) -> list[Span]:
     target = _target(project, path, offset)
-    found = [access for member in target.members for access in target.display.accesses.of(member)] if target else []
-    return sorted({access.span for access in found})
+    if target is None:
+        return []
+    return sorted({access.span for member in target.members for access in target.display.accesses.of(member)})
 
 
 def show_tiling(project: Project, invocation: Invocation) -> Outcome | Choices:

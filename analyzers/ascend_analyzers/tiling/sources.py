@@ -95,11 +95,9 @@ class Sources:
         paths = {code.path for code in visible}
         if near := [struct for struct in declared if struct.name.span.path in paths]:
             return near
-        aliased = [(target, code) for code in visible if code.has(name) for target in code.aliases.get(name, ())]
-        if aliased and depth:
-            found = (
-                s for target, _ in aliased if target != name for s in self.structs_named(target, seen_from, depth - 1)
-            )
+        targets = [target for code in visible if code.has(name) for target in code.aliases.get(name, ())]
+        if depth:
+            found = (s for other in targets if other != name for s in self.structs_named(other, seen_from, depth - 1))
             if structs := list(dict.fromkeys(found)):
                 return structs
         if not self.is_kernel(seen_from):

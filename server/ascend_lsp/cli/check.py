@@ -34,7 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
         from ascend_lsp.cli.fixes import Fixing
 
         fixing = Fixing(scope, unsafe=arguments.unsafe_fixes)
-    survey = scope.survey() if fixing is None else fixing.show() if arguments.diff else fixing.fix()
+        survey = fixing.show() if arguments.diff else fixing.fix()
+    else:
+        survey = scope.survey()
     report_skipped(survey.outcome)
     if not survey.outcome.subjects and not scope.may_be_empty:
         raise nothing_recognised(scope.analysis, paths)
@@ -49,7 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
         fails = fixing.changed_anything
     else:
         fails = _report(survey, arguments)
-    return ExitCode.COULD_NOT_RUN if could_not_run else ExitCode.FINDINGS if fails else ExitCode.PASSED
+    if could_not_run:
+        return ExitCode.COULD_NOT_RUN
+    return ExitCode.FINDINGS if fails else ExitCode.PASSED
 
 
 def _reconcile(arguments: argparse.Namespace) -> None:

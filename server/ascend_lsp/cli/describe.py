@@ -47,7 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
     analysis, outcome = Analysis(overrides_from(arguments)), Checked()
     inputs = collect_inputs(analysis, arguments.paths, outcome)
     is_query = arguments.dtype or arguments.support or arguments.format in ("markdown", "csv")
-    (_print_support if is_query else _print_descriptions)(arguments, analysis, inputs, outcome)
+    if is_query:
+        _print_support(arguments, analysis, inputs, outcome)
+    else:
+        _print_descriptions(arguments, analysis, inputs, outcome)
     return _conclude(analysis, outcome)
 
 

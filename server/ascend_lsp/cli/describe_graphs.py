@@ -92,7 +92,9 @@ def comparisons(graphs: Sequence[DescribedGraph]) -> Iterator[str]:
     """A table for each folder that holds several tiling cases."""
     folders: dict[str, list[dict[str, str]]] = {}
     for graph in graphs:
-        folders.setdefault(graph.folder, []).extend([graph.case] if graph.case else [])
+        cases = folders.setdefault(graph.folder, [])
+        if graph.case:
+            cases.append(graph.case)
     for folder, cases in folders.items():
         if len(cases) > 1:
             labels = dict.fromkeys(label for case in cases for label in case)

@@ -53,8 +53,8 @@ def support_by_file(analysis: Analysis, checked: Checked) -> dict[str, list[Supp
     }
     for path in checked.subjects:
         reason = checked.findings[0].message if checked.findings else "the definition could not be read"
-        found[path] = [] if crashed else list(_operators_in(analysis, path))
-        found[path] = found[path] or [Support(os.path.basename(path), path, 1, doubt=reason)]
+        operators = [] if crashed else list(_operators_in(analysis, path))
+        found[path] = operators or [Support(os.path.basename(path), path, 1, doubt=reason)]
     return found
 
 
@@ -78,11 +78,11 @@ def print_support(operators: Sequence[Support], query: Query, format_name: str) 
         rows = _matrix(operators, socs, grid, no="no" if format_name == "csv" else "-")
     if format_name == "json":
         print_json({"soc": query.soc, "dtype": query.dtype, "support": list(map(_entry, answers))})
-    elif len(rows) > 1 or format_name != "text":
+        return
+    if len(rows) > 1 or format_name != "text":
         TABLE_FORMATS[format_name](rows)
-    if format_name != "json":
-        sys.stdout.flush()
-        print(harmless(_summary(operators, answers, query)), file=sys.stderr)
+    sys.stdout.flush()
+    print(harmless(_summary(operators, answers, query)), file=sys.stderr)
 
 
 def _answers(operator: Support, query: Query) -> list[Answer]:

@@ -29,10 +29,11 @@ from ascend_lsp.cli.terminal import CannotRun, ExitCode, complain, display_path
 
 def run(arguments: argparse.Namespace) -> int:
     analysis, words = _analysis(arguments), arguments.paths or ["."]
-    repository = Repository(os.path.abspath(words[0]))
+    first = os.path.abspath(words[0])
+    repository = Repository(first)
     old_commit, new_commit = _commits(repository, arguments.ref, arguments.merge_base)
     changed = repository.changed_between(old_commit, new_commit) if new_commit else repository.changed_since(old_commit)
-    headers = set(headers_outside(analysis.project(os.path.join(os.path.abspath(words[0]), "")), repository)) - changed
+    headers = set(headers_outside(analysis.project(os.path.join(first, "")), repository)) - changed
     with ExitStack() as stack:
         old_files = stack.enter_context(CommitFiles(repository, old_commit, headers))
         new_files = stack.enter_context(CommitFiles(repository, new_commit, headers)) if new_commit else None

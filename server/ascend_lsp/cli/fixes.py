@@ -51,7 +51,8 @@ class Fixing:
     def fix(self) -> Survey:
         """Returns what is left."""
         for _ in range(_MOST_ROUNDS):
-            changes, moves = self._plan(survey := self._survey())
+            survey = self._survey()
+            changes, moves = self._plan(survey)
             if not changes and not moves:
                 break
             write_all(changes, moves)
@@ -64,7 +65,8 @@ class Fixing:
 
     def show(self) -> Survey:
         """Returns what is there now."""
-        print_patch(*self._plan(survey := self._survey()))
+        survey = self._survey()
+        print_patch(*self._plan(survey))
         sys.stdout.flush()
         self._report("Would fix")
         return survey
@@ -110,7 +112,8 @@ class Fixing:
             checked, depends_on = self._results[item]
             is_excluded = self._analysis.gate.selection(item.path).is_excluded
             own = [subject for subject in checked.subjects if is_excluded(item.path) or not is_excluded(subject)]
-            subjects += own if not fixable.isdisjoint(map(_identity, checked.findings)) else []
+            if any(_identity(finding) in fixable for finding in checked.findings):
+                subjects += own
             for path in depends_on:
                 self._users.setdefault(path, []).extend(own)
         stage = Stage(self._analysis.project(self._scope.anchor))

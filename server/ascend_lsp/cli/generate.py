@@ -88,9 +88,9 @@ def _carry_out(analysis: Analysis, plan: Plan, *, dry_run: bool, extend: bool) -
             if not dry_run:
                 _extend(analysis.source(path), edits)
             _say("would extend" if dry_run else "extended", path, summary)
+    except BrokenPipeError:
+        raise
     except (OSError, UnicodeError) as error:
-        if isinstance(error, BrokenPipeError):
-            raise
         raise CannotRun(f"cannot write {display_path(path)}: {getattr(error, 'strerror', None) or error}") from error
     for path in plan.kept:
         _say("kept", path)

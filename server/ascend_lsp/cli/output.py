@@ -14,13 +14,12 @@ from ascend_lsp.cli.terminal import CannotRun
 @contextmanager
 def printing_to(path: str | None, *, as_utf8: bool) -> Iterator[None]:
     """A file is always UTF-8. Stdout is made so only for `as_utf8`, since a terminal may need another encoding."""
-    if path in (None, "-"):
+    if path is None or path == "-":
         if as_utf8 and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         yield
         sys.stdout.flush()
         return
-    assert path is not None
     from ascend_lsp.cli.writing import replacing
 
     # A pipe or a device cannot be replaced.

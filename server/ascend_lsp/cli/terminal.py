@@ -70,8 +70,10 @@ def display_path(path: str) -> str:
 def checkout_root(folder: str) -> str | None:
     """The top of the git checkout that holds a folder, where git and CI services start their paths."""
     while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
+        folder = parent
     return folder
 
 
