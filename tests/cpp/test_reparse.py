@@ -36,7 +36,7 @@ def test_edits_in_a_row(edits):
     for start, removed, inserted in edits:
         text = "".join([*TOKENS[:start], inserted, *TOKENS[start + removed :]]).encode()
         reused, fresh = reparse("a.cpp", text), parse(text)
-        assert reused.has_error == fresh.has_error
+        assert (reused is None) == fresh.has_error
         assert fresh.has_error or shape(reused) == shape(fresh)
 
 
@@ -46,7 +46,7 @@ def test_an_earlier_tree_is_left_as_it_was():
     assert (first.text, first.byte_range) == (b"int a;", (0, 6))
 
 
-def test_a_node_of_a_broken_tree_has_its_text_across_the_pieces_that_were_fed():
+def test_a_node_of_a_broken_tree_has_its_text():
     text = ("void f() { x.(" + 'a("中文");\n' * 300 + "}").encode()
     root = parse(text)
     assert root.has_error and root.text == text

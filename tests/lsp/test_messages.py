@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import re
+import subprocess
 
 import pytest
 
@@ -66,22 +68,13 @@ def replies_to(*messages):
     session.protocol.set_writer(written)
 
     async def serve():
-        bodies = session.inbox.read(reading)
         os.write(writing, framed("initialize", {"capabilities": {}}, id=0) + b"".join(messages))
-        first = await anext(bodies)
-        while session.inbox.waiting < len(messages):
-            await asyncio.sleep(0.001)
-        session.protocol.receive(first)
-        async for body in bodies:
+        os.close(writing)
+        async for body in session.inbox.read(reading):
+            while not written and session.inbox.waiting <= len(messages):
+                await asyncio.sleep(0.001)
             session.protocol.receive(body)
-            if not session.inbox.waiting:
-                asyncio.get_running_loop().call_soon(close_once_published)
-
-    def close_once_published():
-        if any(message.get("method") == "textDocument/publishDiagnostics" for message in written):
-            os.close(writing)
-        else:
-            asyncio.get_running_loop().call_later(0.001, close_once_published)
+        session.refresher.stop()
 
     asyncio.run(serve())
     os.close(reading)
@@ -106,3 +99,12 @@ def test_a_request_is_about_the_text_before_the_next_edit():
     symbols = framed("textDocument/documentSymbol", {"textDocument": DOCUMENT}, id=1)
     replies = replies_to(opened(CLEAN), symbols, changed(1, CLEAN.replace("Foo", "Bar")))
     assert [reply["result"][0]["name"] for reply in replies if reply.get("id") == 1] == ["Foo"]
+
+
+@pytest.mark.parametrize("ending", [[], [framed("shutdown", id=2), framed("exit")]], ids=["end of input", "exit"])
+def test_a_script_that_sends_everything_at_once_gets_all_its_answers(ending):
+    symbols = framed("textDocument/documentSymbol", {"textDocument": DOCUMENT}, id=1)
+    script = b"".join([framed("initialize", {"capabilities": {}}, id=0), opened(CLEAN), symbols, *ending])
+    output = subprocess.run(SERVER, input=script, capture_output=True).stdout
+    assert b"publishDiagnostics" in output
+    assert re.findall(rb'"id": (\d)', output) == [b"0", b"1", *[b"2"] * bool(ending)]

@@ -110,3 +110,10 @@ def test_truncation_keeps_what_came_before(tree, length):
 def test_any_edit_gives_few_findings_inside_the_file(tree, start, removed, typed):
     findings = findings_in_buffer(tree(INTACT), INTACT[:start] + typed + INTACT[start + removed :])
     assert sum(finding.rule == "syntax-error" for finding in findings) <= 2
+
+
+@pytest.mark.parametrize("stray", ")]")
+def test_a_stray_bracket_before_a_namespace_loses_no_operator(tree, stray):
+    written = tree(INTACT)
+    [finding] = findings_in_buffer(written, INTACT.replace("ops {", f"ops {stray}{{"))
+    assert finding.message == f"`{stray}` closes nothing" and "before" in names(written)

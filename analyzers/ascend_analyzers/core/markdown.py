@@ -36,6 +36,15 @@ def escape(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>&~!#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
 
 
+def prose(sentence: str) -> str:
+    """A sentence that marks names with backticks. Everything else in it stays text."""
+    parts = sentence.split("`")
+    if len(parts) % 2 == 0:
+        return escape(sentence)
+    # The dots keep the spaces at either end.
+    return "".join(code(part) if index % 2 else escape(f".{part}.")[1:-1] for index, part in enumerate(parts))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Cells are Markdown. They are padded, because Neovim shows the table as it is written."""
     lines = [[cell.replace("|", r"\|") for cell in row] for row in (header, *rows)]

@@ -50,7 +50,7 @@ class Parsed(Struct):
 def parse_tolerantly(path: str, text: bytes, top_level_names: Collection[bytes]) -> Parsed:
     """`top_level_names` start statements that never stand inside a class or function."""
     root = reparse(path, text)
-    if not root.has_error and not _UNFINISHED_ACCESS.search(text):
+    if root is not None and not _UNFINISHED_ACCESS.search(text):
         return Parsed(text, [(Declaration((), 0, len(text)), root)])
     from ascend_analyzers.cpp.scanner import Scanner
 
@@ -66,7 +66,7 @@ def _parsed_whole(path: str, scanner: Scanner) -> tuple[_Trees, _Trees] | None:
     text, declarations = bytes(scanner.text), scanner.declarations
     if scanner.stray_faults or any(d.open_braces or text[d.end - 1] not in b";}" for d in declarations):
         return None
-    if (root := reparse(path, text)).has_error:
+    if (root := reparse(path, text)) is None:
         return None
     return [(Declaration((), 0, len(text)), root)], [(d, root) for d in declarations if d.faults]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from ascend_analyzers.cpp.syntax import parse_tree
+from ascend_analyzers.cpp.syntax import parse_if_valid
 
 
 class _Clean(NamedTuple):
@@ -20,12 +20,13 @@ class _Clean(NamedTuple):
 _per_thread = threading.local()
 
 
-def reparse(path: str, text: bytes) -> Node:
-    """Only whether the tree has an error is to be trusted if it has one: its shape then depends on earlier texts."""
+def reparse(path: str, text: bytes) -> Node | None:
+    """None if the text has an error, around which the tree would depend on earlier texts."""
     last: _Clean | None = getattr(_per_thread, "last", None)
-    tree = parse_tree(text, edited=_edited(last, text) if last and last.path == path else None)
-    if not tree.root_node.has_error:
-        _per_thread.last = _Clean(path, text, tree)
+    tree = parse_if_valid(text, _edited(last, text) if last and last.path == path else None)
+    if tree is None:
+        return None
+    _per_thread.last = _Clean(path, text, tree)
     return tree.root_node
 
 

@@ -196,6 +196,7 @@ class Scanner:
             outer_names = self._namespaces[-1][1] if self._namespaces else ()
             names = (*outer_names, *(word for word in words[1:] if is_word(word) and named))
             self._namespaces.append((start, names[:_DEEPEST_NAMESPACE]))
+            self.stray_faults += self._current.faults if self._current else []
             self._current, self._top_tokens = None, []
             return
         outer = self._brackets[-1] if self._brackets else self._top

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
 
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
@@ -39,51 +38,46 @@ class _Feed:
     """
 
     def __init__(self, text: bytes) -> None:
+        self.furthest = 0
+        self.is_stopped = False
         self._text = text
-        self._started: float | None = time.thread_time()
-        self._furthest = 0
-        self._is_stopped = False
+        self._started = time.thread_time()
 
     def __call__(self, offset: int, _: Point) -> bytearray:
-        if self._started is not None and not self._is_stopped:
-            allowed = _SPARE_SECONDS + self._furthest * _SECONDS_PER_BYTE
-            self._is_stopped = time.thread_time() - self._started > allowed
-            self._furthest = max(self._furthest, offset)
-        piece = b"" if self._is_stopped else self._text[offset : offset + _PIECE_BYTES]
+        self.is_stopped |= time.thread_time() - self._started > _SPARE_SECONDS + self.furthest * _SECONDS_PER_BYTE
+        piece = b"" if self.is_stopped else self._text[offset : offset + _PIECE_BYTES]
+        self.furthest = max(self.furthest, offset)
         holder = _per_thread.holders.setdefault(len(piece), bytearray(piece))
         holder[:] = piece
         return holder
 
-    def finish(self) -> None:
-        """From now on it only supplies the text of nodes."""
-        self._started = None
-        if self._is_stopped:
-            raise Unparsable(min(self._furthest, len(self._text)))
-
 
 def parse(text: bytes, *ranges: tuple[int, int]) -> Node:
-    """Parse the text, or only some ranges of it; offsets are those of the whole text either way."""
-    return parse_tree(text, ranges).root_node
+    """Parse the text, or only some ranges of it; offsets are those of the whole text either way.
+
+    Raises `Unparsable`.
+    """
+    included = [Range((0, start), (0, end), start, end) for start, end in ranges]
+    parser = Parser(_LANGUAGE, included_ranges=included) if ranges else _per_thread.parser
+    # Once the first parse has ended in time, so will the second.
+    return (parse_if_valid(text, parser=parser) or parser.parse(text)).root_node
 
 
-def parse_tree(text: bytes, ranges: Sequence[tuple[int, int]] = (), edited: Tree | None = None) -> Tree:
-    """Raises `Unparsable`."""
-    if ranges:
-        parser = Parser(_LANGUAGE, included_ranges=[Range((0, start), (0, end), start, end) for start, end in ranges])
-    else:
-        parser = _per_thread.parser
-    feed = _Feed(text)
+def parse_if_valid(text: bytes, edited: Tree | None = None, parser: Parser | None = None) -> Tree | None:
+    """None if the text has an error. Raises `Unparsable`."""
+    parser, feed = parser or _per_thread.parser, _Feed(text)
     try:
-        tree = parser.parse(feed, edited) if edited else parser.parse(feed)
+        fed = parser.parse(feed, edited) if edited else parser.parse(feed)
     except SystemError as error:
         # The binding wraps what is raised while it calls Python, such as `KeyboardInterrupt`.
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__
         raise cause from None
-    feed.finish()
-    # A tree without errors is reused whole, and its nodes then take their text from the bytes.
-    return tree if tree.root_node.has_error else parser.parse(text, tree)
+    if feed.is_stopped:
+        raise Unparsable(min(feed.furthest, len(text)))
+    # The nodes of a tree that was fed cannot be asked for their text. This takes the whole tree over at once.
+    return None if fed.root_node.has_error else parser.parse(text, fed)
 
 
 def parse_expression(text: bytes, offset: int = 0) -> Node | None:

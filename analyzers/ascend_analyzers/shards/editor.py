@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from ascend_analyzers.core.markdown import code, escape
+from ascend_analyzers.core.markdown import code, prose
 from ascend_analyzers.core.names import counted
 from ascend_analyzers.core.project import Project
 from ascend_analyzers.shards.locate import row_name, sharded_root
@@ -70,16 +70,16 @@ def report(project: Project, path: str, only_soc: str | None = None) -> tuple[st
         said: list[str] = []
         for answer in (view.placement(soc, origin) for origin in view.origins(soc)):
             if isinstance(answer, ShardError):
-                said.append(f"- {code(soc)}: {_prose(f'unknown: {answer}')}")
+                said.append(f"- {code(soc)}: {prose(f'unknown: {answer}')}")
                 continue
             placements.append(answer)
-            said.append(f"- {code(soc)}: {_prose(answer.sentence)}")
+            said.append(f"- {code(soc)}: {prose(answer.sentence)}")
             said += [_commands(answer, _MOST_COMMANDS if only_soc else 1)] if answer.places else []
         # Two sources often agree on the command, or on why there is none.
         blocks += dict.fromkeys(said)
     if len(blocks) == 1:
         blocks.append("Not built: its definition has no AI Core config.")
-    return "\n\n".join([*blocks, *map(_prose, _notes(view, placements))]), placements
+    return "\n\n".join([*blocks, *map(prose, _notes(view, placements))]), placements
 
 
 def _commands(placement: Placement, most: int) -> str:
@@ -99,12 +99,6 @@ def _notes(view: ShardView, placements: Sequence[Placement]) -> Iterator[str]:
         yield f"`shards.count` {count}{extra}. Computed shard numbers shift when operators are added."
     if any(found.plan.origin is not Origin.LIST for found in placements):
         yield from (f"{caveat}." for caveat in view.repository.caveats())
-
-
-def _prose(sentence: str) -> str:
-    """Markdown for a sentence that marks names with backticks. Everything else in it stays text."""
-    parts = sentence.split("`")
-    return "".join(code(part) if index % 2 else escape(f"x{part}x")[1:-1] for index, part in enumerate(parts))
 
 
 def short_form(project: Project, path: str) -> str | None:

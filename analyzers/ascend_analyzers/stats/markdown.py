@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ascend_analyzers.core.markdown import code, escape, file_link, table
+from ascend_analyzers.core.markdown import code, escape, file_link, prose, table
 from ascend_analyzers.graphs.model import MeasuredGraph
 from ascend_analyzers.stats.sheets import Sheet, ShowPath, needs_overview, overview
 
@@ -24,20 +24,7 @@ def markdown_report(sheets: Sequence[Sheet], remarks: Sequence[str], show_path: 
 
 
 def _bullets(lines: Sequence[str]) -> str:
-    return "\n".join(f"- {_with_code(line)}" for line in lines)
-
-
-def _with_code(message: str) -> str:
-    """Messages put names in backticks."""
-    parts = message.split("`")
-    if len(parts) % 2 == 0:
-        return escape(message)
-    return "".join(code(part) if index % 2 else _escape_inside(part) for index, part in enumerate(parts))
-
-
-def _escape_inside(text: str) -> str:
-    """Keeps the spaces at either end."""
-    return escape(f".{text}.")[1:-1]
+    return "\n".join(f"- {prose(line)}" for line in lines)
 
 
 def _figures(sheet: Sheet) -> str:

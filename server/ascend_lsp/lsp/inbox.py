@@ -27,7 +27,8 @@ class Inbox:
         threading.Thread(target=self._fill, args=(descriptor, asyncio.get_running_loop()), daemon=True).start()
         while (body := await self._bodies.get()) is not None:
             yield body
-            # A request starts on the text that it was about, before the next edit is taken.
+            # Before the next message is taken, a request gets one turn to run on its text and one to be answered.
+            await asyncio.sleep(0)
             await asyncio.sleep(0)
 
     def _fill(self, descriptor: int, loop: asyncio.AbstractEventLoop) -> None:

@@ -64,6 +64,7 @@ class Refresher:
         self._warned_about: set[str] = set()
         self._examined: Stamps = {}
         self._examined_at = -1
+        self._is_due = False
         self._timer: asyncio.Handle | None = None
 
     def note_bad_settings(self, error: SettingsError) -> None:
@@ -92,6 +93,9 @@ class Refresher:
         self._update_soon()
 
     def stop(self) -> None:
+        """A script may send its documents and `shutdown` at once, and is still owed their diagnostics."""
+        if self._is_due:
+            self._update()
         self._cancel_timer()
         self._drop_dump_checks()
 
@@ -136,7 +140,7 @@ class Refresher:
                 self._update()
 
         self._cancel_timer()
-        self._timer = asyncio.get_running_loop().call_soon(attempt)
+        self._is_due, self._timer = True, asyncio.get_running_loop().call_soon(attempt)
 
     def _cancel_timer(self) -> None:
         if self._timer:
@@ -178,6 +182,8 @@ class Refresher:
         return not is_unchecked and self._holds(document, document.files_read)
 
     def _update(self, *, await_pulls: bool = True) -> None:
+        self._is_due = False
+        self._cancel_timer()
         self._watch_disk()
         request, is_stale = self._session.request("", refresh=False), False
         for path, document in sorted(self._documents.items(), key=lambda item: item[1] is not self._edited):

@@ -85,6 +85,7 @@ def serve(flags: Overrides) -> int:
 async def _handle_messages(session: Session) -> None:
     async for body in session.inbox.read(sys.stdin.fileno()):
         session.protocol.receive(body)
+    session.refresher.stop()
 
 
 @_feature(types.INITIALIZE)

@@ -59,9 +59,10 @@ class HostCode:
     def data_dependencies(self, only_in: str | None = None) -> Iterator[Use]:
         """The inputs whose values a registration asks for."""
         for file in self.files:
+            reader = IndexReader(self._project, file)
             for registration in file.registrations if only_in in (None, file.path) else ():
                 for span in registration.data_dependencies if registration.operator_type.text == self._type else ():
-                    if index := IndexReader(self._project, file).read(span):
+                    if index := reader.read(span):
                         yield Use(file, Access(Side.INPUT, "Ir", "", span, span), index)
 
     def mentions(self, text: bytes) -> bool:
