@@ -105,7 +105,8 @@ def _part_concurrency(dag: Dag, part: Sequence[int], starts: bytearray, limit: i
 def _width_from_the_end(dag: Dag, part: Sequence[int]) -> int:
     heights: dict[int, int] = {}
     for node in paced(reversed(part), _STAGE):
-        heights[node] = 1 + max(map(heights.__getitem__, dag.successors[node]), default=0)
+        targets = dag.successors[node]
+        heights[node] = 1 + max(map(heights.__getitem__, targets)) if targets else 1
     return widest(list(heights.values()))
 
 

@@ -92,26 +92,31 @@ def link(
         by_batch.setdefault(number, []).append(entry)
     topology, edges = Topology(noun), list[Sequence[int]]()
     for number in sorted(by_batch):
-        first, node_of = len(edges), dict[int, int]()
+        first, last_id = len(edges), None
         for entry in paced(sorted(by_batch.pop(number), key=ids.__getitem__), "numbering nodes"):
-            if ids[entry] in node_of:
+            if ids[entry] == last_id:
                 topology.duplicates.append((entry, topology.entries[-1]))
             else:
-                node_of[ids[entry]] = len(topology.entries)
+                topology.ids.append(last_id := ids[entry])
                 topology.entries.append(entry)
-        topology.ids += node_of
-        resolve = node_of.__getitem__
         for entry in paced(topology.entries[first:], "linking nodes"):
-            written = successors[entry]
-            if len(written) > 1 and len(set(written)) < len(written):
-                counts = Counter(written)
-                topology.repeated += [(len(edges), id_) for id_, count in counts.items() if count > 1]
-                written = list(counts)
-            try:
-                edges.append(tuple(map(resolve, written)))
-            except KeyError:
-                topology.dangling += [(len(edges), id_) for id_ in written if id_ not in node_of]
-                edges.append([node_of[id_] for id_ in written if id_ in node_of])
+            edges.append(_targets(topology, len(edges), successors[entry], first))
         topology.batches[number] = range(first, len(edges))
     topology.dag = Dag(edges, list(topology.batches.values()))
     return topology
+
+
+def _targets(topology: Topology, node: int, written: Sequence[int], first: int) -> tuple[int, ...]:
+    """Among the nodes from `first` on. Task ids differ in their high bits, which makes a dict of them slow."""
+    if len(written) > 1 and len(set(written)) < len(written):
+        counts = Counter(written)
+        topology.repeated += [(node, id_) for id_, count in counts.items() if count > 1]
+        written = list(counts)
+    ids, targets = topology.ids, []
+    for id_ in written:
+        target = bisect_left(ids, id_, first)
+        if target < len(ids) and ids[target] == id_:
+            targets.append(target)
+        else:
+            topology.dangling.append((node, id_))
+    return tuple(targets)
