@@ -32,7 +32,7 @@ class Unparsable(Exception):
 
 
 class _Feed:
-    """Recovering from errors in a few kilobytes of operators, such as `) + ) + ...`, takes tree-sitter minutes.
+    """Recovering from errors in a few kilobytes of operators, such as `) + ) + ...`, takes tree-sitter seconds.
 
     It cannot be interrupted, so it gets the text in pieces, and no more of them once it falls far behind.
     """
