@@ -94,7 +94,8 @@ SYNTAX_ERROR = declare(
 
     What can be read is still used for hovers, completion and the rules that concern a single name. Rules that need
     the whole operator wait until the error is mended. Errors in other code in the file, such as a tiling function,
-    are left to the compiler.
+    are left to the compiler, unless there are so many in a row that parsing has to be stopped. Then nothing in the
+    file is read.
     """,
 )
 LIMIT_EXCEEDED = declare(
