@@ -165,3 +165,27 @@ def test_a_lone_shape_gets_a_tuple_around_it(cli, tree):
     found = tree(operator().replace('"((4,),)"', '"(4, 2)"'))
     edit(cli, "add-output", DEF, "z", "--like", "x")
     assert '"((4, 2), (4, 2))"' in found.read(TTK)
+
+
+def test_names_that_are_made_of_a_members_are_listed(cli, tree):
+    header = "foo/op_kernel/foo.h"
+    tree(operator(others={header: "float rescaled;\nstruct Info { float outScale_; };"}))
+    left = edit(cli, "remove", DEF, "scale")["left"]
+    assert [place["line"] for place in left if place["path"] == header] == [2]
+
+
+def test_a_new_attribute_is_listed_where_its_neighbour_is_carried(cli, tree):
+    others = {
+        "foo/op_host/foo_save.cpp": "void Save(Data& data, Plan& plan) { data.set_scale(plan.factor); }",
+        "foo/op_kernel/info.h": "struct Info { float factor; };",
+        "foo/op_kernel/foo.h": '#include "info.h"\nvoid Init(Info& info, Data* data) { info.factor = data->scale; }',
+    }
+    tree(operator(others=others))
+    left = edit(cli, "add-attribute", DEF, "shift", "--type", "Float", "--default", "0")["left"]
+    assert {place["path"] for place in left} >= others.keys()
+
+
+def test_an_output_may_take_an_inputs_name(cli, tree):
+    found = tree(operator())
+    assert {place["path"] for place in edit(cli, "rename", DEF, "y", "x")["left"]} == {LAUNCHER, KERNEL}
+    assert 'Output("x")' in found.read(DEF) and ".OUTPUT(x," in found.read(PROTO)

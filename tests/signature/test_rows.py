@@ -1,4 +1,6 @@
-from tests.operator.fixtures import DEF, KERNEL, TILING
+import pytest
+
+from tests.operator.fixtures import BINARY, DEF, KERNEL, TILING, binary, entry, files
 from tests.signature.fixtures import API, README, operator
 from tests.signature.test_members import edit
 
@@ -42,3 +44,92 @@ def test_a_list_that_keeps_a_removed_dtype_is_listed(cli, tree):
 def test_a_branch_on_the_size_of_a_dtype_is_listed(cli, tree):
     tree(operator(before="const int SCALE_INDEX = 1;\nbool Wide(ge::DataType t) { return GetSizeByDataType(t) == 4; }"))
     assert [place["line"] for place in edit(cli, *BF16)["left"] if place["path"] == TILING] == [2]
+
+
+HEADER = "foo/op_kernel/foo_tiling_key.h"
+
+
+def left_in(path, cli, *command):
+    return [place["message"] for place in edit(cli, *command)["left"] if place["path"] == path]
+
+
+@pytest.mark.parametrize(
+    ("code", "dtype", "left"),
+    [
+        ("#define TPL_FP16 1", "bf16", ["the tiling key has no value for `DT_BF16`"]),
+        ("#define TPL_FP16 1\n#define TPL_BF16 2", "bf16", []),
+        ("using Dag = DAGSch<Outputs>;", "bf16", ["this graph has to compute `DT_BF16` too"]),
+        (
+            "template <> class Round<half> {};",
+            "bf16",
+            ["the kernel branches on the type here, and has no branch for `DT_BF16`"],
+        ),
+        ("using U = conditional_t<IsSameType<T, int32_t>::value, A, B>;", "bf16", []),
+        (
+            "void In() { DataCopyPad(a, b, n * sizeof(T)); }",
+            "int4",
+            ["`DT_INT4` has less than a byte; check this size"],
+        ),
+        ("void In() { DataCopyPad(a, b, n * sizeof(T)); }", "bf16", []),
+    ],
+)
+def test_what_the_kernel_needs_for_a_dtype(cli, tree, code, dtype, left):
+    tree(operator(others={HEADER: code}))
+    assert left_in(HEADER, cli, "add-dtype", DEF, dtype, "--like", "fp16") == left
+
+
+def test_a_dtype_that_is_only_given_is_no_branch(cli, tree):
+    tree(operator(before="const int SCALE_INDEX = 1;\nge::DataType Default() { return ge::DT_FLOAT16; }"))
+    assert left_in(TILING, cli, *BF16) == []
+
+
+def test_kernels_with_hand_made_keys_are_listed(cli, tree):
+    config = binary(entry("float32", simplified_key="diy,2/0"), entry("float16", simplified_key="diy,2/1"))
+    found = tree(files(binary=config))
+    before = found.read(BINARY)
+    assert left_in(BINARY, cli, *BF16) == ["add kernels for `DT_BF16`; each has a hand-made `simplified_key`"]
+    assert "DT_BF16" in found.read(DEF) and found.read(BINARY) == before
+
+
+@pytest.mark.parametrize(("otherwise", "status"), [("ge::DT_FLOAT", 0), ("ge::DT_UNDEFINED", 2)])
+def test_a_list_that_is_worked_out_from_another_follows_it(cli, tree, otherwise, status):
+    found = tree(
+        files(
+            f"""
+            std::vector<ge::DataType> main = {{ge::DT_FLOAT, ge::DT_FLOAT16}}, scalars;
+            for (auto dtype : main) scalars.push_back(dtype == ge::DT_BF16 ? {otherwise} : dtype);
+            this->Input("x").DataType(main).FormatList({{ge::FORMAT_ND}});
+            this->Input("alpha").DataType(scalars).FormatList({{ge::FORMAT_ND}});
+            this->AICore().AddConfig("ascend910b");
+            """
+        )
+    )
+    assert cli("edit", *BF16).code == status
+    assert ("ge::DT_FLOAT16, ge::DT_BF16}" in found.read(DEF)) == (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (HEADER, "#if __CCE_AICORE__ == 220\n#define FAST\n#endif"),
+        ("foo/op_host/CMakeLists.txt", 'if("${UNIT}" STREQUAL "ascend910b")\nendif()'),
+    ],
+)
+def test_a_conditional_on_the_soc_is_listed(cli, tree, path, text):
+    tree(operator(others={path: text}))
+    assert left_in(path, cli, "add-soc", DEF, "ascend950") == ["this tests for `ascend910b`, but not for `ascend950`"]
+
+
+def test_the_code_that_takes_any_dtype_is_listed_once_a_file(cli, tree):
+    others = {
+        "foo/op_host/foo_plan.cpp": "int Plan(Desc* a, Desc* b) { return Size(a->GetDataType(), b->GetDataType()); }",
+        "foo/op_kernel/foo.h": "void Init(Data* tiling) { Use(tiling->a, tiling->b, tiling->c, tiling->d); }",
+    }
+    tree(operator(others=others))
+    assert [place["path"] for place in edit(cli, *BF16)["left"] if place["path"] in others] == [*others]
+
+
+def test_the_compile_info_is_listed_for_another_architecture(cli, tree):
+    tree(operator(others={(path := "foo/op_host/foo_tiling.h"): "struct FooCompileInfo { int cores; };"}))
+    assert left_in(path, cli, "add-soc", DEF, "ascend910_93") == []
+    assert len(left_in(path, cli, "add-soc", DEF, "ascend950")) == 1

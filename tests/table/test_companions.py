@@ -63,7 +63,6 @@ def test_of_kernels_that_differ_in_format_only_the_rows_own_goes(tree):
 @pytest.mark.parametrize(
     ("others", "reason"),
     [
-        ({BINARY: binary(entry("float32", simplified_key="diy,2/0"))}, "hand-made `simplified_key`"),
         ({BINARY: KERNELS[:-3]}, "mend `ascend910b/foo_binary.json` first: not valid JSON"),
         ({BINARY: binary(entry("float32", outputs=[]))}, "its number of tensors"),
         ({PROTO: "REG_OP(Foo).INPUT(x"}, "mend the IR first"),

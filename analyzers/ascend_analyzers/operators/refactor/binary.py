@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember, dtype_of
 from ascend_analyzers.operators.definition.items import Items
 from ascend_analyzers.operators.definition.tables import Table
@@ -41,13 +42,19 @@ class Kernels:
             return None
         return cls(whole, soc, config, table)
 
+    def hand_made_key(self, copies: Sequence[tuple[Row, Row]]) -> Span | None:
+        """The last one, if a copy needs a kernel: only the operator's code knows what its key would be."""
+        keyed = [entry for entry in self._config.entries if entry.custom_key]
+        is_needed = keyed and not all(self._serving(new) for _, new in copies)
+        return self._config.spans.value(*keyed[-1].path(), "simplified_key") if is_needed else None
+
     def add(self, copies: Sequence[tuple[Row, Row]]) -> list[Edit]:
         """For each old row and its copy, repeat the old row's kernels, unless one already serves the copy."""
         config, attributes = self._config, self._whole.operator.attributes
         missing = [(old, new) for old, new in copies if not self._serving(new)]
         if not missing:
             return []
-        if any(entry.custom_key for entry in config.entries):
+        if self.hand_made_key(missing):
             cause = tr("each kernel has a hand-made `simplified_key`, and only the operator's code knows the new one")
             raise CommandError(tr("in {} {}", self._name, cause))
         if not config.entries:

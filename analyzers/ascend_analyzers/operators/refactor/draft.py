@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ascend_analyzers.base.commands import CommandError, Outcome
-from ascend_analyzers.base.findings import Change, Edit, Finding, Severity, merged
+from ascend_analyzers.base.findings import Change, Edit, Finding, Related, Severity, merged
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import counted
 from ascend_analyzers.base.project import Project
@@ -23,9 +23,14 @@ class Draft:
         self.before = WholeOperator(project, subject)
         # What the user should know beyond the title.
         self.notes: list[str] = []
+        # The places that a person must still visit.
+        self.left: list[Related] = []
         self._path = subject.definitions.path
         self.project = private_copy(project)
         self._steps = Transaction(self.project)
+
+    def leave(self, span: Span, message: str) -> None:
+        self.left.append(Related(span, message))
 
     def subjects(self) -> list[Subject]:
         """The file's operators as they are after the steps so far."""
@@ -70,8 +75,10 @@ class Draft:
         )
 
     def outcome(self, title: str, summary: str, socs: Iterable[str]) -> Outcome:
+        listed = {place.span.path for place in self.left if place.span.path.endswith(".json")}
         for finding in self.new_findings():
-            self._accept(finding)
+            if not (finding.rule == "binary-missing-dtype" and listed):
+                self._accept(finding)
         paths = sorted(self._steps.texts, key=lambda path: not self._steps.originals[path])
         root = self.before.layout.path()
         notes = list(dict.fromkeys(self.notes))

@@ -153,6 +153,15 @@ class ListEdit:
             names[run.start : run.stop] = old + copies if self._dtype else []
         return names
 
+    def _is_derived(self, column: Column, names: Sequence[str]) -> bool:
+        """Whether code works the new entries out from another list's, and leaves the old ones as they were."""
+        change, old = self._changes.get(_key(column)), list(names)
+        if not change or not self._dtype or self._whole.editor.elements(column) is not None:
+            return False
+        for run in change.runs:
+            del old[run.stop : run.stop + len(run)]
+        return old == column.names and len(names) == len(self._intended(column)) and "DT_UNDEFINED" not in names
+
     def _verify(self) -> None:
         whole = self._whole
         after = {subject.operator.name.text: dict(_all_lists(subject)) for subject in self._draft.subjects()}
@@ -162,6 +171,9 @@ class ListEdit:
                 read = after.get(name, {}).get(place)
                 intended = self._intended(found.column) if name == whole.type else found.column.names
                 if read and read.column.names == intended:
+                    continue
+                if read and name == whole.type and self._is_derived(found.column, read.column.names):
+                    self._changes[_key(found.column)] = self._changes[_key(found.column)]._replace(dtype=None)
                     continue
                 where = place_of(whole, found.column.site.argument)
                 if name != whole.type:

@@ -48,7 +48,10 @@ def duplicate(
                 continue
             socs.append(soc)
             if kernels := Kernels.of(whole, soc, row.table):
-                draft.apply(kernels.add(pairs))
+                if key := kernels.hand_made_key(pairs):
+                    draft.leave(key, tr("add kernels for `{}`; each has a hand-made `simplified_key`", dtype))
+                else:
+                    draft.apply(kernels.add(pairs))
     update_prototype(draft)
     if not is_step:
         _note_other_tables(draft, edit.rows)

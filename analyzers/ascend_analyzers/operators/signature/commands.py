@@ -176,7 +176,8 @@ def _named(job: Job, invocation: Invocation, argument: str, sides: Iterable[Side
 def _rename(job: Job, invocation: Invocation) -> Outcome | Choices:
     if isinstance(slots := _named(job, invocation, "member"), Choices):
         return slots
-    name = _new_name(job, invocation, list(Side))
+    # An output takes an input's name to change it in place.
+    name = _new_name(job, invocation, [Side.OUTPUT, Side.ATTRIBUTE] if slots[0].side is Side.OUTPUT else list(Side))
     return name if isinstance(name, Choices) else rename_member(job, slots, name)
 
 

@@ -1,32 +1,24 @@
-"""What follows from new or lost rows: the lists of aclnn and tiling, and the code that branches on a dtype."""
+"""What follows from new or lost rows: the lists of aclnn and tiling, and the README."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
-from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.gates.trial import Listed
-from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import pages
+from ascend_analyzers.operators.signature.branches import leave_branches
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text, put
 from ascend_analyzers.operators.whole.slots import Slot
 
 _OTHER_SOCS = ("ascend910", "ascend310p", "ascend910b", "ascend950")
-_CPP_TYPES = {
-    "DT_FLOAT": "float",
-    "DT_FLOAT16": "half",
-    "DT_BF16": "bfloat16_t",
-    "DT_FLOAT8_E5M2": "fp8_e5m2_t",
-    "DT_FLOAT8_E4M3FN": "fp8_e4m3fn_t",
-}
 
 
 class Gain(NamedTuple):
@@ -67,12 +59,8 @@ def follow(job: Job) -> None:
         for slot in dict.fromkeys(gain.slot for gain in gains):
             pages.add_dtypes(job, slot, list(dict.fromkeys(gain.dtype for gain in gains if gain.slot == slot)))
         for dtype, like in dict.fromkeys((gain.dtype, gain.like) for gain in gains):
-            _leave_branches(job, [gain.soc for gain in gains], dtype, like)
-            pages.leave_pages(job, _in_prose(like), tr("this page does not have `{}`", dtype), unless=_in_prose(dtype))
-
-
-def _in_prose(dtype: str) -> str:
-    return rf"\b{short_name(dtype).replace('BF16', 'BF(?:LOAT)?16')}(?:32)?\b"
+            had = {row[g.slot] for g in gains if g.dtype == dtype for row in new.rows(g.soc) or () if g.slot in row}
+            leave_branches(job, [gain.soc for gain in gains], dtype, like, had - {gain.dtype for gain in gains})
 
 
 def _lookups(gates: Gates, soc: str) -> Iterator[_Lookup]:
@@ -135,67 +123,6 @@ def _widen_lists(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
         (span.path, lookups[0].listed.name.text) for span, lookups in lists.items() if lookups[0].listed.name.text
     )
     job.apply(edits)
-
-
-def built_for(job: Job, paths: Iterable[str], socs: Collection[str]) -> list[str]:
-    """Only `arch35` is known to be for one architecture."""
-    newer = {(facts := job.before.subject.socs.get(soc)) is not None and facts.npu_arch == 3510 for soc in socs}
-    own = {path: bool(re.search(r"arch35|regbase|_apt\.", path[len(job.root) :])) for path in paths}
-    older = [path for path in own if re.search(r"arch[23][02]|310p|910b", path[len(job.root) :])]
-    return [path for path, is_newer in own.items() if (is_newer in newer if is_newer or path in older else True)]
-
-
-def _leave_branches(job: Job, socs: Sequence[str], dtype: str, like: str) -> None:
-    had = {
-        entry.text for table in job.before.subject.tables for cells, _ in table.cells[:1] for entry in cells.entries
-    } | {like}
-    for code in (job.code(Role.HOST), job.code(Role.ACLNN)):
-        for file in code.program.files_with(*had, among=built_for(job, code.paths, socs)):
-            lists = [v for v in file.variables if v.value and (file.path, v.name.text) not in job.settled]
-            names = {v.name.span: {node.text for node in v.value.walk()} for v in lists if v.value}
-            for function in (f for f in file.functions if f.is_defined and file.path != job.before.operator.path):
-                first = re.compile(rb"\bDT_[A-Z]\w+").search(file.header.text, *function.span[1:])
-                names |= {Span(file.path, *first.span()): function.words} if first else {}
-            for span in (
-                span for span, words in names.items() if (like in words or len(had & words) > 1) and dtype not in words
-            ):
-                job.leave(span, tr("this names other dtypes, but not `{}`", dtype))
-    host = job.code(Role.HOST)
-    for scope, call in host.calls("GetSizeByDataType"):
-        if scope.body.taker(call).is_binary("==") and built_for(job, [scope.file.path], socs):
-            job.leave(scope.owner.name.span, tr("this branches on the size of a dtype; check it for `{}`", dtype))
-    for path in (path for path in job.code(Role.ACLNN).paths if re.fullmatch(r"aclnn\w*\.h", os.path.basename(path))):
-        if (comment := re.search(_in_prose(like).encode(), job.source(path).data)) and not re.search(
-            _in_prose(dtype).encode(), job.source(path).data
-        ):
-            job.leave(Span(path, *comment.span()), tr("this comment does not have `{}`", dtype))
-    kernel, types = job.code(Role.KERNEL), [_CPP_TYPES.get(d, f"{short_name(d).lower()}_t") for d in (like, dtype)]
-    test = re.compile(
-        rb"(?:IsSameType|is_same(?:_v)?)\s*<\s*(?:DTYPE_\w+|T\w{0,2})\s*,\s*(?:%s|\w*int\d+_t|\w*fp8\w+)\s*>|ORIG_DTYPE_\w+\s*=="
-        % types[0].encode()
-    )
-    for header in (kernel.program.headers[path] for path in built_for(job, kernel.paths, socs)):
-        if (
-            (branch := test.search(header.text))
-            and {types[1], dtype}.isdisjoint(header.words)
-            and "__global__" not in header.words
-        ):
-            job.leave(
-                Span(header.path, *branch.span()),
-                tr("the kernel branches on the type here, and has no branch for `{}`", dtype),
-            )
-    for target in (target for target in job.after().kernels if target.soc in socs and target.file):
-        text = code_text(job.source(target.path))
-        ours, theirs = (
-            re.search(rb"\b(?:%s|%s)\b" % (d.encode(), cpp.encode()), text)
-            for d, cpp in zip((like, dtype), types, strict=True)
-        )
-        if ours and not theirs:
-            job.leave(
-                Span(target.path, *ours.span()), tr("the kernel has a branch for `{}`, but none for `{}`", like, dtype)
-            )
-        for entry in target.file.entries[:1] if target.file and not ours and not theirs else ():
-            job.leave(entry.name.span, tr("the kernel will be compiled for `{}` too", dtype))
 
 
 def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> None:

@@ -67,17 +67,19 @@ class Job(Draft):
         self.root = self.before.layout.path()
         # The lists of dtypes that have been dealt with, by file and name.
         self.settled: set[tuple[str, str]] = set()
-        self._left: list[Related] = []
-
-    def leave(self, span: Span, message: str) -> None:
-        self._left.append(Related(span, message))
 
     def take(self, change: Change) -> None:
         super().take(change)
         edits = set(change.edits)
-        self._left = [
-            Related(_followed(span, [e for e in edits if e.span.path == span.path]), text) for span, text in self._left
+        self.left = [
+            Related(_followed(span, [e for e in edits if e.span.path == span.path]), text) for span, text in self.left
         ]
+
+    def leave_unvisited(self, spans: Iterable[Span], message: str) -> None:
+        """A broad hint, for the files that have no exact one."""
+        for span in spans:
+            if all(place.span.path != span.path for place in self.left):
+                self.leave(span, message)
 
     def source(self, path: str) -> Source:
         return self.project.peek(path) or Source(path, b"")
@@ -120,7 +122,7 @@ class Job(Draft):
         breaks = [change for change in compare(old, new) if change.verdict is Verdict.BREAKING]
         self.notes += [tr("This breaks callers: {}.", change.message) for change in breaks[:1]]
         outcome, lines = self.outcome(title, summary, socs), dict[tuple[str, int], Related]()
-        for place in self._left:
+        for place in self.left:
             lines.setdefault((place.span.path, self.source(place.span.path).line_of(place.span.start)), place)
         left = [lines[key] for key in sorted(lines)]
         listed = "".join(f"\n- {link(self.project, span)} {markdown.prose(text)}" for span, text in left)

@@ -9,6 +9,7 @@ from ascend_analyzers.base.commands import CommandError, Outcome
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
+from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES
 from ascend_analyzers.operators.signature import (
@@ -62,6 +63,12 @@ def rename_member(job: Job, slots: Sequence[Slot], new: str) -> Outcome:
     if any(whole.signature[side][position].name.text != new for side, position, _ in slots):
         raise CommandError(tr("the declarations are computed, so the edited definition would not read as intended"))
     _rename_strings(job, whole, old, new)
+    if (
+        any(slot.name.text == new for slot in whole.signature[Side.INPUT])
+        and len(slots) == 1
+        and slots[0].side is Side.OUTPUT
+    ):
+        visits.leave_in_place(job, slots[0], new)
     visits.leave_mentions(job, old, tr("this still says `{}`", old))
     return job.finish(tr("Rename `{}`", old), tr("Renamed `{}` to `{}`", old, new))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ascend_analyzers.base.language import tr
@@ -9,8 +10,15 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import pages
+from ascend_analyzers.operators.signature.branches import built_for
+from ascend_analyzers.operators.signature.handover import structs
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.whole.operator import WholeOperator
+
+# `__CCE_AICORE__`, by `__NPU_ARCH__`.
+_CORES: dict[int | None, int] = {1001: 100, 2002: 200, 2201: 220, 3002: 300, 3510: 310}
+_SOURCES = re.compile(rb"add_(?:all_)?modules_sources\w*|add_kernel_sources|add_ops_compile_options")
+_CMAKE_TEST = rb"(?m)^\s*(?:else)?if\s*\([^)]*\b(%s)\b"
 
 
 def _spellings(whole: WholeOperator, soc: str) -> re.Pattern[bytes]:
@@ -20,6 +28,23 @@ def _spellings(whole: WholeOperator, soc: str) -> re.Pattern[bytes]:
     return re.compile(rf"(?i)\b(?:{'|'.join(words)})\b".encode())
 
 
+def _leave_conditionals(job: Job, soc: str, model: str) -> None:
+    """Those of the kernel on the architecture, and those of CMake on the SoC."""
+    whole, kernel = job.after(), job.code(Role.KERNEL)
+    ours, theirs = (facts.npu_arch if (facts := whole.subject.socs.get(name)) else None for name in (soc, model))
+    new, old = (
+        re.compile(rb"__NPU_ARCH__\s*[=!]=\s*%d|__CCE_AICORE__\s*[=!]=\s*%d" % (arch or 0, _CORES.get(arch, 0)))
+        for arch in (ours, theirs)
+    )
+    for header in (kernel.program.headers[path] for path in built_for(job, kernel.paths, [soc])):
+        if (test := old.search(header.text)) and not new.search(header.text):
+            job.leave(Span(header.path, *test.span()), tr("this tests for `{}`, but not for `{}`", model, soc))
+    for script in (job.source(path) for path in job.files_in() if path.endswith("CMakeLists.txt")):
+        tests = [re.search(_CMAKE_TEST % name.encode(), script.data) for name in (model, soc)]
+        if tests[0] and not tests[1]:
+            job.leave(Span(script.path, *tests[0].span(1)), tr("this tests for `{}`, but not for `{}`", model, soc))
+
+
 def follow(job: Job, soc: str, model: str | None) -> None:
     pages.add_soc(job, soc)
     whole = job.after()
@@ -27,10 +52,12 @@ def follow(job: Job, soc: str, model: str | None) -> None:
         return
     old, new = _spellings(whole, model), _spellings(whole, soc)
     for code in (job.code(Role.HOST), job.code(Role.ACLNN)):
-        for function in (f for f in code.defined if f.unit.path != whole.operator.path):
+        built = set(built_for(job, code.paths, [soc])) - {whole.operator.path}
+        for function in (f for f in code.defined if f.unit.path in built):
             text, (path, start, end) = code.program.headers[function.unit.path].text, function.span
             if (test := old.search(text, start, end)) and not new.search(text, start, end):
                 job.leave(Span(path, *test.span()), tr("this tests for `{}`, but not for `{}`", model, soc))
+    _leave_conditionals(job, soc, model)
     gates = Gates.of(whole)
     for slot, dtype in (
         next((list(row.items())[:1] for row in gates.rows(soc) or ()), []) if soc in whole.tables else ()
@@ -47,11 +74,13 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             job.leave(
                 registration.operator_type.span, tr("this tiling was written for `{}`, and may need porting", model)
             )
-        for script in [p for p in job.files_in() if p.endswith("CMakeLists.txt") and b"add_" in job.source(p).data][:2]:
-            if call := re.search(
-                rb"add_(?:all_)?modules_sources\w*|add_kernel_sources|add_ops_compile_options", job.source(script).data
-            ):
-                job.leave(
-                    Span(script, *call.span()),
-                    tr("if `{}` needs a tiling, a kernel or options of its own, name them here", soc),
-                )
+        host = job.code(Role.HOST)
+        job.leave_unvisited(
+            structs(host, built_for(job, host.paths, [soc]), "CompileInfo"),
+            tr("these are the facts that tiling needs of `{}`; `{}` may need others", model, soc),
+        )
+        scripts = [job.source(os.path.join(job.root, part, "CMakeLists.txt")) for part in ("", "op_host", "op_kernel")]
+        job.leave_unvisited(
+            [Span(script.path, *call.span()) for script in scripts if (call := _SOURCES.search(script.data))][:2],
+            tr("if `{}` needs a tiling, a kernel or options of its own, name them here", soc),
+        )

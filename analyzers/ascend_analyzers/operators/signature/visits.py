@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.interfaces import interfaces
+from ascend_analyzers.operators.code.launches import AI_CORE, launches
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, letters_of
+from ascend_analyzers.operators.signature.handover import readers, structs
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.pages import leave_pages
 from ascend_analyzers.operators.signature.reads import reads_of
+from ascend_analyzers.operators.signature.spellings import first_of, in_any_case, names_made_of
+from ascend_analyzers.operators.whole.slots import Slot
 
 # They are about the same operator, and are built against other APIs.
 _FOREIGN = (("op_kernel_aicpu",), ("framework",), ("op_graph", "fusion_pass"), ("examples",), ("tests", "assets"))
+_TENSOR = rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(%s)\b"
+# A name as short as `x` or `axis` means other things too.
+_PLAIN_WORD = 4
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -29,12 +37,15 @@ def write(job: Job, shift: Shift) -> None:
         return
     reads = reads_of(whole, side).followed
     nearest_read = {use.scope.file.path: use for use in sorted(reads, key=lambda use: -abs(use.value - position + 0.6))}
+    breadth = Counter(path for path, _ in {(use.scope.file.path, use.value) for use in reads})
     # Inference mostly reads a few members only, and so needs a new one only if it reads the one before.
     for use in (
         use
         for path, use in nearest_read.items()
         if ("infer" not in os.path.basename(path) or side is Side.OUTPUT or use.value == position - 1)
-        and -3 <= use.value - position <= 1
+        and (-3 <= use.value - position <= 1 or "gen_task" in os.path.basename(path))
+        # One that picks a single member out of several is not where they are all taken in.
+        and (breadth[path] > 1 or len(breadth) < 4 or max(breadth.values()) == 1)
     ):
         job.leave(use.argument, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
     for constant in filter(None, (use.constant for use in nearest_read.values() if use.value == position - 1)):
@@ -49,31 +60,62 @@ def write(job: Job, shift: Shift) -> None:
     neighbours = {letters_of(slot.name.text) for slot in whole.signature[side][max(0, position - 2) : position + 1]}
     for code in (job.code(Role.HOST), job.code(Role.KERNEL)) if side is Side.ATTRIBUTE else (job.code(Role.HOST),):
         for file in map(code.program.file, code.paths):
+            indices = {name for own in neighbours for name in (f"attr{own}index", f"{own}index")}
             fields = [
                 f
                 for owner in file.classes
                 for f in owner.fields
-                if letters_of(f.name.text) in neighbours and (code.role is Role.HOST or "Tiling" in owner.name.text)
+                if letters_of(f.name.text) in neighbours | indices
+                and (code.role is Role.HOST or "Tiling" in owner.name.text)
             ]
             for field in fields[-1:]:
                 job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", field.name.text, shift.name))
-    _leave_kernel(job, shift)
+    _leave_carriers(job, shift)
+    host = job.code(Role.HOST)
+    if side is not Side.ATTRIBUTE and shift.slot.presence == "optional":
+        message = tr("the kernel may need a field that says whether `{}` is given", shift.name)
+        job.leave_unvisited(structs(host, host.paths, "TilingData"), message)
+    if side is Side.OUTPUT or (side is Side.ATTRIBUTE and re.search(r"(?i)d_?type$|dst_?type$", shift.name)):
+        inferences = (r.operator_type.span for r in whole.host.registrations if "InferDataType" in r.functions)
+        job.leave_unvisited(inferences, tr("dtype inference does not know `{}`", shift.name))
     for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
         job.leave(Span(path, 0, 0), tr("the AI CPU operator does not have `{}`", shift.name))
 
 
-def _leave_kernel(job: Job, shift: Shift) -> None:
-    """A new member mostly goes the way of the one before it."""
-    slots, code = job.before.signature[shift.slot.side], job.code(Role.KERNEL)
-    texts = {path: text for path in code.paths if b"__global__" not in (text := code.program.headers[path].text)}
+def _leave_carriers(job: Job, shift: Shift) -> None:
+    """A new member mostly goes the way of the nearest one before it that reaches the kernel."""
+    slots, kernel = job.before.signature[shift.slot.side], job.code(Role.KERNEL)
+    headers = [header for path in kernel.paths if "__global__" not in (header := kernel.program.headers[path]).words]
     for slot in reversed(slots[: max(1, shift.slot.position)]):
-        word = "_?".join(map(re.escape, slot.name.text.split("_"))).encode()
-        way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(%s)\b"
-        spans = [Span(path, *m.span(1)) for path, text in texts.items() if (m := re.search(way % word, text, re.I))]
+        way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else _TENSOR
+        taken = re.compile(way % in_any_case(slot.name.text), re.I)
+        spans = [Span(header.path, *found.span(1)) for header in headers if (found := taken.search(header.text))]
         for span in spans:
             job.leave(span, tr("the kernel gets `{}` here, and may need `{}` too", slot.name.text, shift.name))
         if spans:
+            if slot.side is Side.ATTRIBUTE:
+                _leave_copies(job, shift, slot.name.text, taken)
             return
+    if shift.slot.side is Side.ATTRIBUTE:
+        job.leave_unvisited(
+            readers(kernel, kernel.paths), tr("the kernel reads its tiling here, without `{}`", shift.name)
+        )
+
+
+def _leave_copies(job: Job, shift: Shift, model: str, taken: re.Pattern[bytes]) -> None:
+    """Where tiling hands an attribute over, and the fields in which the kernel keeps it."""
+    host, kernel, word = job.code(Role.HOST), job.code(Role.KERNEL), in_any_case(model)
+    handed = re.compile(rb"(?:\.|->)(?:set_(%s)\(|(%s)\s*=(?!=))" % (word, word), re.I)
+    handovers = ((path, handed.search(host.program.headers[path].text)) for path in host.paths)
+    job.leave_unvisited(
+        (Span(path, *found.span(found.lastindex or 0)) for path, found in handovers if found),
+        tr("`{}` is passed on here, and `{}` is not", model, shift.name),
+    )
+    for scope in kernel.functions(matching=taken):
+        targets = (target for target, value in scope.body.assignments() if taken.search(scope.key(value)))
+        for field in (field for target in targets for field in scope.variables(target)):
+            if field.name.span.path in kernel.paths and field.name.span.path != scope.file.path:
+                job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", model, shift.name))
 
 
 def _leave_interfaces(job: Job, shift: Shift) -> None:
@@ -114,8 +156,27 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
             )
 
 
+def leave_in_place(job: Job, output: Slot, name: str) -> None:
+    """Where an output that has become an input is still taken for a tensor of its own."""
+    kernel = job.code(Role.KERNEL)
+    taken = re.compile(_TENSOR % in_any_case(output.name.text), re.I)
+    addresses = ((path, taken.search(kernel.program.headers[path].text)) for path in kernel.paths)
+    job.leave_unvisited(
+        (
+            *(use.argument for use in reads_of(job.after(), Side.OUTPUT).followed if use.value == output.position),
+            *(own.scope.word_span(own.call) for own in launches(job.code(Role.ACLNN), job.before.type, (AI_CORE,))),
+            *(Span(path, *found.span(1)) for path, found in addresses if found),
+        ),
+        tr("the output is now the input `{}`, changed in place", name),
+    )
+
+
 def leave_mentions(job: Job, name: str, message: str) -> None:
-    word = re.escape(name)
+    word, others = re.escape(name), [slot.name.text for slots in job.before.signature.values() for slot in slots]
+    for code in map(job.code, (Role.HOST, Role.ACLNN, Role.KERNEL)) if len(name) > _PLAIN_WORD else ():
+        for header in (code.program.headers[path] for path in code.paths if path != job.before.operator.path):
+            if span := first_of(header, names_made_of(header, name, others)):
+                job.leave(span, message)
     for path in (
         path
         for folders in _FOREIGN

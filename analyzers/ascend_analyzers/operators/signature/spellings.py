@@ -1,0 +1,51 @@
+"""Names in code that are made of a member's name or a dtype's, as `keyStride_` and `TPL_BF16` are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ascend_analyzers.base.source import Span
+from ascend_analyzers.cpp.preprocess.headers import Header
+from ascend_analyzers.hardware.dtypes import short_name
+
+_PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+
+
+def _parts(name: str) -> str:
+    return "_{}_".format("_".join(_PART.findall(name)).lower())
+
+
+def in_any_case(name: str) -> bytes:
+    """A pattern for `key_stride` and `keyStride`, to be matched without regard to case."""
+    return _parts(name).strip("_").replace("_", "_?").encode()
+
+
+def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
+    """`hasSink` is made of `sinks`. `x_scale` is not made of `x` if it is one of the others."""
+    own = _stem(name)
+    longer = [stem for stem in map(_stem, others) if own in stem and stem != own]
+    return {word for word in header.words if own in (stem := _stem(word)) and not any(map(stem.count, longer))}
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=_has)(?=[a-z]{3})", "_", _parts(name).replace("_optional_", "_")).replace("s_", "_")
+
+
+def first_of(header: Header, names: Iterable[str]) -> Span | None:
+    found = re.search(rb"\b(?:%s)\b" % ("|".join(names).encode() or b"(?!)"), header.text)
+    return found and Span(header.path, *found.span())
+
+
+def dtype_in_names(dtype: str) -> re.Pattern[str]:
+    """For a constant that stands for it."""
+    name = short_name(dtype)
+    family = name.partition("_")[0]
+    short = {"FLOAT": "FP32|FLOAT32|F32", "BF16": "BFLOAT16|BFP16", "FLOAT16": "FP16|HALF|F16", "HIFLOAT8": "HIFP?8"}
+    spellings = [
+        name,
+        short.get(name, name),
+        name.replace("FLOAT", "FP"),
+        *[family.replace("FLOAT", "FP")] * ("_" in name),
+    ]
+    return re.compile(rf"(?:^|_)(?:{'|'.join(spellings)})$")
