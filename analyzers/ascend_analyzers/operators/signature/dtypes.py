@@ -59,8 +59,8 @@ def follow(job: Job) -> None:
         for slot in dict.fromkeys(gain.slot for gain in gains):
             pages.add_dtypes(job, slot, list(dict.fromkeys(gain.dtype for gain in gains if gain.slot == slot)))
         for dtype, like in dict.fromkeys((gain.dtype, gain.like) for gain in gains):
-            had = {row[g.slot] for g in gains if g.dtype == dtype for row in new.rows(g.soc) or () if g.slot in row}
-            leave_branches(job, [gain.soc for gain in gains], dtype, like, had - {gain.dtype for gain in gains})
+            taken = {row[g.slot] for g in gains if g.dtype == dtype for row in new.rows(g.soc) or () if g.slot in row}
+            leave_branches(job, [gain.soc for gain in gains], dtype, like, taken - {gain.dtype for gain in gains})
 
 
 def _lookups(gates: Gates, soc: str) -> Iterator[_Lookup]:
