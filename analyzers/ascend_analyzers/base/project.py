@@ -53,7 +53,11 @@ class Memos(OrderedDict[Hashable, _Memo]):
         return self.get(key)
 
     def drop(self, key: Hashable) -> None:
-        self.size -= self.pop(key).size if key in self else 0
+        if memo := self.pop(key, None):
+            self.size -= memo.size
+            # A value that is part of a cycle can undo it, and is then freed at once, not by the collector.
+            if release := getattr(memo.value, "release", None):
+                release()
 
 
 class Project:

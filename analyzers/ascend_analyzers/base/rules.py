@@ -46,6 +46,9 @@ class Trait(enum.Flag):
     SLOW = enum.auto()
 
 
+_SILENCING = Trait.UNREAD | Trait.MISSHAPEN
+
+
 class Rule(Struct, frozen=True):
     id: str
     severity: Severity
@@ -54,7 +57,7 @@ class Rule(Struct, frozen=True):
 
     def runs_with(self, settings: Settings) -> bool:
         """One that can silence others runs even if it is not selected, or a fix could do harm unseen."""
-        blocks = self.severity is Severity.ERROR or self.traits & (Trait.UNREAD | Trait.MISSHAPEN)
+        blocks = self.severity is Severity.ERROR or self.traits & _SILENCING
         return bool(blocks) or settings.selects(self.id)
 
     @property

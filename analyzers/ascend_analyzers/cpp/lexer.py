@@ -26,6 +26,7 @@ _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 _NOT_ASCII = rb"[\xc0-\xff][\x80-\xbf]*"
 _TWINS = {"“": '  "', "”": '"', "‘": "  '", "’": "'", "。": ".", "、": ",", "【": "[", "】": "]", "−": "-", "–": "-"}
 
+_NOT_IN_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or chr(c) == "_") else 32 for c in range(256))
 _BRACKET = re.compile(STRING + rb"|[][(){},]")
 
 
@@ -73,6 +74,11 @@ def without_strays(code: bytes) -> bytes:
     for stray in strays(code):
         plain[stray.start : stray.end] = stray.twin
     return bytes(plain)
+
+
+def words_in(code: bytes) -> list[str]:
+    """Names and numbers."""
+    return code.translate(_NOT_IN_WORDS).decode().split()
 
 
 def is_word(token: bytes) -> bool:

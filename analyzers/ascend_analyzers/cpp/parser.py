@@ -10,6 +10,7 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
 
 _LANGUAGE = Language(tree_sitter_cpp.language())
+KINDS = {number: _LANGUAGE.node_kind_for_id(number) for number in range(_LANGUAGE.node_kind_count)}
 _PIECE_BYTES = 2048
 # Of processor time. Valid code takes a fiftieth as long on a slow machine.
 _SPARE_SECONDS, _SECONDS_PER_BYTE = 1, 2e-5

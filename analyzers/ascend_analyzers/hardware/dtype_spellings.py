@@ -28,9 +28,14 @@ def _bare(text: str) -> str:
     return _ABBREVIATION.sub(lambda short: _IN_FULL[short[0]], name)
 
 
+@lru_cache(maxsize=8)
+def _by_bare_name(*extra: str) -> dict[str, str]:
+    return {_bare(dtype): dtype for dtype in (*extra, *DTYPES)}
+
+
 def dtype_spelled(text: str, extra: Sequence[str] = ()) -> str | None:
     """The enumerator that a spelling stands for beyond doubt."""
-    known, name = {_bare(dtype): dtype for dtype in (*extra, *DTYPES)}, _bare(text)
+    known, name = _by_bare_name(*extra), _bare(text)
     return known.get(name) or known.get(_SYNONYMS.get(name, name))
 
 

@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
+from weakref import proxy
 
 from msgspec import Struct, field
 
@@ -47,7 +48,8 @@ class Graph:
     """Steps are numbered in the order of the text. What no path reaches has none, and nor has a lambda's code."""
 
     def __init__(self, body: Body) -> None:
-        self._body = body
+        # The body keeps its graph, and a cycle would wait for the collector.
+        self._body: Body = proxy(body)
         self.steps = [Step("join", Node("block", "", (), 0, 0), 0, None)]
         self._jumps: dict[str, list[list[_End]]] = {"break": [[]], "continue": [[]]}
         self._switches: list[list[_End]] = [[]]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from tree_sitter import Node as Syntax
@@ -9,35 +11,47 @@ from tree_sitter import Node as Syntax
 from ascend_analyzers.cpp.index.nodes import Node, type_name
 from ascend_analyzers.cpp.literals import character_code, literal_text
 from ascend_analyzers.cpp.numbers import ALTERNATIVE_TOKENS
+from ascend_analyzers.cpp.parser import KINDS
 from ascend_analyzers.cpp.types import PRIMITIVES
 
 _CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
 _MARKS = {"pointer_declarator": "*", "abstract_pointer_declarator": "*", "reference_declarator": "&"}
 _TEMPLATES = ("template_function", "template_method", "template_type")
+# Most names are read quicker from their text than from the tree.
+_PLAIN_NAME = re.compile(r"(?:(\w+(?:::\w+)*)::)?(\w+)(?:<([\w:]+(?:, [\w:]+)*)>)?")
 
 
 class Lowering:
     def __init__(self, text: bytes) -> None:
         """`text` is what was parsed, before it was masked."""
         self._text = text
-        self._scopes: list[dict[str, Node]] = [{}]
+        self._locals: dict[str, Node | None] = {}
+        # Each declaration's name, and what it hid.
+        self._hidden: list[tuple[str, Node | None]] = []
         self.nodes: list[Node] = []
 
     def spelling(self, syntax: Syntax | None) -> str:
         return " ".join(self._word(syntax).split()) if syntax else ""
 
     def _word(self, syntax: Syntax) -> str:
-        return self._text[syntax.start_byte : syntax.end_byte].decode(errors="replace")
+        return self._text[syntax.start_byte : syntax.end_byte].decode("utf-8", "replace")
 
     def _make(self, kind: str, text: str, parts: Sequence[Node], at: Syntax, type_: str = "", scope: str = "") -> Node:
         self.nodes.append(node := Node(kind, text, parts, at.start_byte, at.end_byte, type_, scope))
         return node
 
+    def _leave_scope(self, declared_before: int) -> None:
+        while len(self._hidden) > declared_before:
+            name, self._locals[name] = self._hidden.pop()
+
     def lower(self, syntax: Syntax) -> Node:
-        return _HANDLERS.get(syntax.type, Lowering._other)(self, syntax)
+        return _HANDLERS[syntax.kind_id](self, syntax)
 
     def _all(self, children: Iterable[Syntax]) -> list[Node]:
-        return [_HANDLERS.get(child.type, Lowering._other)(self, child) for child in children]
+        found = []
+        for child in children:
+            found.append(_HANDLERS[child.kind_id](self, child))
+        return found
 
     def _field(self, syntax: Syntax, name: str) -> Node:
         """An empty block stands for a part that is left out."""
@@ -48,17 +62,14 @@ class Lowering:
         return self._make("other", "", self._all(syntax.named_children), syntax)
 
     def _inner(self, syntax: Syntax) -> Node:
-        children = syntax.named_children
-        return self.lower(children[0]) if len(children) == 1 else self._make("block", "", self._all(children), syntax)
+        if syntax.named_child_count == 1 and (child := syntax.named_child(0)):
+            return _HANDLERS[child.kind_id](self, child)
+        return self._make("block", "", self._all(syntax.named_children), syntax)
 
     def _identifier(self, syntax: Syntax) -> Node:
         start, end = syntax.start_byte, syntax.end_byte
-        node = Node("name", name := self._text[start:end].decode(errors="replace"), (), start, end)
-        for scope in reversed(self._scopes):
-            if name in scope:
-                node.declared = scope[name]
-                break
-        self.nodes.append(node)
+        name = self._text[start:end].decode("utf-8", "replace")
+        self.nodes.append(node := Node("name", name, (), start, end, "", "", self._locals.get(name)))
         return node
 
     def split_name(self, syntax: Syntax) -> tuple[list[str], Syntax, str]:
@@ -73,8 +84,11 @@ class Lowering:
         return scopes, syntax, arguments
 
     def _qualified(self, syntax: Syntax) -> Node:
-        scopes, word, arguments = self.split_name(syntax)
-        return self._make("name", self._word(word), (), syntax, arguments, "::".join(scopes))
+        if plain := _PLAIN_NAME.fullmatch(self._word(syntax)):
+            scope, word, arguments = plain.groups("")
+            return self._make("name", word, (), syntax, arguments, scope)
+        scopes, last, arguments = self.split_name(syntax)
+        return self._make("name", self._word(last), (), syntax, arguments, "::".join(scopes))
 
     def _number(self, syntax: Syntax) -> Node:
         return self._make("number", self._word(syntax), (), syntax)
@@ -92,36 +106,37 @@ class Lowering:
         return self._make("string", text, (), syntax)
 
     def _member(self, syntax: Syntax) -> Node:
-        children = syntax.children
-        word, arguments = children[-1], ""
-        if word.type != "field_identifier":
+        owner, mark, *_, word = syntax.children
+        arguments = ""
+        if word.child_count:
             _, word, arguments = self.split_name(word)
-        return self._make("member", self._word(word), (self.lower(children[0]),), syntax, arguments, children[1].type)
+        parts = (_HANDLERS[owner.kind_id](self, owner),)
+        return self._make("member", self._word(word), parts, syntax, arguments, mark.type)
 
     def _call(self, syntax: Syntax) -> Node:
         children = syntax.children
-        callee, arguments = self.lower(children[0]), self._all(children[-1].named_children)
+        callee = _HANDLERS[children[0].kind_id](self, children[0])
+        arguments = self._all(children[-1].named_children)
         if len(arguments) == 1 and callee.kind == "name" and (callee.text in _CASTS or callee.text in PRIMITIVES):
             return self._make("cast", "", arguments, syntax, callee.type or callee.text)
         name = callee.text if callee.kind in ("name", "member") else ""
-        marks = (
-            [n for n, one in enumerate(arguments) if one.text == "return" and one.kind == "name"]
-            if name.isupper()
-            else ()
-        )
-        call = self._make("call", name, [callee, *arguments[: marks[0] if marks else None]], syntax, callee.type)
+        marks = name.isupper() and [n for n, one in enumerate(arguments) if one.text == "return" and one.kind == "name"]
         if not marks:
-            return call
+            return self._make("call", name, (callee, *arguments), syntax, callee.type)
+        call = self._make("call", name, (callee, *arguments[: marks[0]]), syntax, callee.type)
         # An unknown macro that was given `return`, and so returns on some paths.
         mark, *value = arguments[marks[0] :][:2]
         self.nodes.append(leaving := Node("return", "", value, mark.start, (value or [mark])[0].end))
         return self._make("if", "", [call, leaving], syntax)
 
-    def _operator(self, syntax: Syntax) -> Node:
+    def _operator(self, syntax: Syntax, kind: str = "binary") -> Node:
         left, *_, right = syntax.children
-        symbol = self._text[left.end_byte : right.start_byte].strip().decode(errors="replace")
-        kind = "assign" if syntax.type == "assignment_expression" else "binary"
-        return self._make(kind, ALTERNATIVE_TOKENS.get(symbol, symbol), (self.lower(left), self.lower(right)), syntax)
+        symbol = self._text[left.end_byte : right.start_byte].strip().decode("utf-8", "replace")
+        parts = _HANDLERS[left.kind_id](self, left), _HANDLERS[right.kind_id](self, right)
+        return self._make(kind, ALTERNATIVE_TOKENS.get(symbol, symbol), parts, syntax)
+
+    def _assignment(self, syntax: Syntax) -> Node:
+        return self._operator(syntax, "assign")
 
     def _unary(self, syntax: Syntax) -> Node:
         first, *_, last = syntax.children
@@ -152,14 +167,14 @@ class Lowering:
         return self._make("sizeof", "", (), syntax, self.spelling(syntax.named_children[-1]).strip("() "))
 
     def _lambda(self, syntax: Syntax) -> Node:
-        self._scopes.append({})
+        outer = len(self._hidden)
         declarator = syntax.child_by_field_name("declarator")
         self.parameters(declarator)
         result = (
             next((c for c in declarator.children if c.type == "trailing_return_type"), None) if declarator else None
         )
         body = self._field(syntax, "body")
-        self._scopes.pop()
+        self._leave_scope(outer)
         return self._make("lambda", "", (body,), syntax, self.spelling(result).removeprefix("->").strip())
 
     def parameters(self, declarator: Syntax | None) -> list[Node]:
@@ -177,18 +192,18 @@ class Lowering:
     def declared(self, declaration: Syntax, declarator: Syntax | None) -> tuple[Syntax | None, str, Syntax | None]:
         """The name, the type, and the declarator that lists parameters or else gives a value."""
         written, extent, telling = self.spelling(declaration.child_by_field_name("type")), "", None
-        while declarator and declarator.type.endswith("_declarator"):
-            written += _MARKS.get(declarator.type, "")
-            if declarator.type == "array_declarator":
+        while declarator and (kind := declarator.type).endswith("_declarator"):
+            written += _MARKS.get(kind, "")
+            if kind == "array_declarator":
                 extent = f"[{self.spelling(declarator.child_by_field_name('size'))}]{extent}"
-            elif declarator.type in ("function_declarator", "init_declarator"):
+            elif kind in ("function_declarator", "init_declarator"):
                 telling = telling or declarator
-            inner = declarator.named_children if declarator.type[0] in "rp" else ()
+            inner = declarator.named_children if kind[0] in "rp" else ()
             declarator = declarator.child_by_field_name("declarator") or (inner[-1] if inner else None)
         return declarator, written + extent, telling
 
     def is_constant(self, declaration: Syntax) -> bool:
-        return any(
+        return self._text.find(b"const", declaration.start_byte, declaration.end_byte) >= 0 and any(
             child.type == "type_qualifier" and b"const" in self._text[child.start_byte : child.end_byte]
             for child in declaration.children
         )
@@ -207,7 +222,8 @@ class Lowering:
         node = self._make("declare", word, parts, syntax, written, role or "const" * self.is_constant(syntax))
         if name and not role:
             node.start, node.end = name.start_byte, (declarator or name).end_byte
-        self._scopes[-1][word] = node
+        self._hidden.append((word, self._locals.get(word)))
+        self._locals[word] = node
         return node
 
     def initialiser(self, syntax: Syntax) -> list[Node]:
@@ -222,19 +238,19 @@ class Lowering:
         return found[0] if len(found) == 1 else self._make("block", "", found, syntax)
 
     def _block(self, syntax: Syntax) -> Node:
-        self._scopes.append({})
+        outer = len(self._hidden)
         parts = self._all(syntax.named_children)
-        self._scopes.pop()
+        self._leave_scope(outer)
         return self._make("block", "", parts, syntax)
 
     def _if(self, syntax: Syntax) -> Node:
-        self._scopes.append({})
+        outer = len(self._hidden)
         *start, condition = self._all((syntax.child_by_field_name("condition") or syntax).named_children) or [
             self._field(syntax, "none")
         ]
         branches = filter(None, map(syntax.child_by_field_name, ("consequence", "alternative", "body")))
         parts = [condition, *self._all(branches)]
-        self._scopes.pop()
+        self._leave_scope(outer)
         kind, word = syntax.type.removesuffix("_statement"), syntax.children[1].type
         node = self._make(kind, word if word == "constexpr" else "", parts, syntax)
         return self._make("block", "", [*start, node], syntax) if start else node
@@ -250,7 +266,7 @@ class Lowering:
         return self._make("if", "#", [self._field(syntax, "none"), first, *self._all(filter(None, [other]))], syntax)
 
     def _loop(self, syntax: Syntax) -> Node:
-        self._scopes.append({})
+        outer = len(self._hidden)
         if syntax.type == "for_range_loop":
             items = self._make("other", "", [self._field(syntax, "right")], syntax.children[0])
             parts = [
@@ -261,7 +277,7 @@ class Lowering:
         else:
             parts = [self._field(syntax, name) for name in ("initializer", "condition", "update")]
         parts.append(self._field(syntax, "body"))
-        self._scopes.pop()
+        self._leave_scope(outer)
         return self._make(
             "loop", "range" if syntax.type == "for_range_loop" else syntax.children[0].type, parts, syntax
         )
@@ -275,7 +291,7 @@ class Lowering:
         return self._make("block", "", (), syntax)
 
 
-_HANDLERS: dict[str, Callable[[Lowering, Syntax], Node]] = {
+_BY_NAME: dict[str, Callable[[Lowering, Syntax], Node]] = {
     name: handler
     for names, handler in {
         "identifier this true false null primitive_type type_identifier": Lowering._identifier,
@@ -285,7 +301,8 @@ _HANDLERS: dict[str, Callable[[Lowering, Syntax], Node]] = {
         "string_literal raw_string_literal concatenated_string": Lowering._string,
         "field_expression": Lowering._member,
         "call_expression": Lowering._call,
-        "binary_expression assignment_expression comma_expression": Lowering._operator,
+        "binary_expression comma_expression": Lowering._operator,
+        "assignment_expression": Lowering._assignment,
         "unary_expression pointer_expression update_expression": Lowering._unary,
         "subscript_expression": Lowering._index,
         "conditional_expression": Lowering._choice,
@@ -306,3 +323,5 @@ _HANDLERS: dict[str, Callable[[Lowering, Syntax], Node]] = {
     }.items()
     for name in names.split()
 }
+# Asking a node for the name of its kind makes a new string each time.
+_HANDLERS = defaultdict(lambda: Lowering._other, {n: _BY_NAME[name] for n, name in KINDS.items() if name in _BY_NAME})

@@ -95,7 +95,7 @@ class Node(Struct, eq=False, gc=False):
             pending += reversed(node.parts)
 
 
-class Body(Struct, eq=False, dict=True):
+class Body(Struct, eq=False, dict=True, weakref=True):
     root: Node
     # The parts of a node come before it.
     nodes: list[Node]

@@ -34,6 +34,10 @@ class Program:
         self._classes: dict[tuple[str, str], list[Class]] = {}
         self._constants: dict[Variable, numbers.Typed | None] = {}
 
+    def release(self) -> None:
+        """Its scopes refer back to it. They are made again if they are asked for."""
+        self._scopes.clear()
+
     def file(self, path: str) -> Summary:
         if path not in self._summaries:
             self._summaries[path] = summary_of(self.project, self.dialect, path)
@@ -41,6 +45,9 @@ class Program:
 
     def files_with(self, *words: str, among: Iterable[str] | None = None) -> list[Summary]:
         paths = self.headers if among is None else among
+        if len(words) == 1:
+            word, headers = words[0], self.headers
+            return [self.file(path) for path in paths if word in headers[path].words]
         return [self.file(path) for path in paths if not self.headers[path].words.isdisjoint(words)]
 
     def mentions(self, word: str) -> bool:
@@ -65,7 +72,7 @@ class Program:
     def code_in(self, file: Summary, words: Collection[str]) -> Iterator[tuple[Scope, Body]]:
         """The outer statements and the functions that hold one of some words."""
         yield from ((self.outside(file.path, names), body) for body, names in file.outer_code(words))
-        yield from ((self.scope(f), f.body) for f in file.functions if f.is_defined and f.has(*words))
+        yield from ((self.scope(f), f.body) for f in file.defining_with(*words))
 
     def code_with(self, words: Collection[str], among: Iterable[str] | None = None) -> Iterator[tuple[Scope, Body]]:
         """The same for many files, also where a macro of another file puts the word there."""
@@ -212,7 +219,8 @@ class Scope:
     @cached_property
     def classes(self) -> list[Class]:
         """The function's own, and then its bases."""
-        own = self.program.named(Class, self.names[-1], self.file.path) if self.names else []
+        is_method = self.names and self.names[-1] not in self.file.namespaces
+        own = self.program.named(Class, self.names[-1], self.file.path) if is_method else []
         return self.program.with_bases(nearest(own, self.names[:-1]))
 
     def classes_of(self, node: Node) -> list[Class]:

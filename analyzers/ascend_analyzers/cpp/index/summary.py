@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
@@ -18,7 +20,7 @@ from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.base.source import Name, Span
 from ascend_analyzers.cpp.index.lowering import Lowering
 from ascend_analyzers.cpp.index.nodes import Body, Node, type_name
-from ascend_analyzers.cpp.lexer import LITERAL
+from ascend_analyzers.cpp.lexer import LITERAL, words_in
 from ascend_analyzers.cpp.parser import Unparsable, parse_expression, parse_once
 from ascend_analyzers.cpp.preprocess.alone import preprocess_alone
 from ascend_analyzers.cpp.preprocess.dialect import Dialect
@@ -29,8 +31,9 @@ from ascend_analyzers.cpp.syntax.masking import masked
 
 Path = tuple[str, ...]
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
-_WORD = re.compile(LITERAL + rb"|([A-Za-z_]\w*)")
+_LITERAL = re.compile(LITERAL)
 _LONGEST_HEAD = 300
+_START = attrgetter("start")
 
 
 class Variable(Struct, eq=False, dict=True):
@@ -86,15 +89,15 @@ class Function(Struct, eq=False, dict=True):
     declarator: Syntax
     # The text that was parsed.
     masked: bytes
+    # In the preprocessed text.
+    start: int
+    end: int
+    is_defined: bool
 
     @property
     def owner(self) -> str:
         """Its class, if it has one; else its namespace."""
         return self.scope[-1] if self.scope else ""
-
-    @property
-    def is_defined(self) -> bool:
-        return self.syntax.type == "function_definition"
 
     @cached_property
     def is_sound(self) -> bool:
@@ -114,7 +117,7 @@ class Function(Struct, eq=False, dict=True):
 
     @cached_property
     def span(self) -> Span:
-        return self.unit.place(self.syntax.start_byte, self.syntax.end_byte)
+        return self.unit.place(self.start, self.end)
 
     @property
     def parameter_span(self) -> Span:
@@ -124,33 +127,33 @@ class Function(Struct, eq=False, dict=True):
     @cached_property
     def qualifiers(self) -> set[str]:
         """The words before its name."""
-        head = self.unit.text[max(0, self.syntax.start_byte - _LONGEST_HEAD) : self.declarator.start_byte]
+        head = self.unit.text[max(0, self.start - _LONGEST_HEAD) : self.declarator.start_byte]
         return set(re.findall(r"\w+", re.split(rb"[;{}]", head)[-1].decode(errors="replace")))
 
     @cached_property
     def words(self) -> set[str]:
         """The names in it. A log message that quotes one does not count."""
-        found = {match[2] for match in _WORD.finditer(self.unit.text, self.syntax.start_byte, self.syntax.end_byte)}
-        return {word.decode() for word in found if word}
+        text = self.unit.text[self.start : self.end]
+        return set(words_in(_LITERAL.sub(b" ", text) if b'"' in text else text))
 
     def has(self, *parts: str) -> bool:
         """A quick look before the body is lowered."""
-        text, start, end = self.unit.text, self.syntax.start_byte, self.syntax.end_byte
+        text, start, end = self.unit.text, self.start, self.end
         for part in parts:  # noqa: SIM110, as a generator would cost more than the search
             if text.find(part.encode(), start, end) >= 0:
                 return True
         return False
 
     def ends_with(self, pattern: re.Pattern[bytes]) -> bool:
-        end = self.syntax.end_byte
+        end = self.end
         return pattern.search(self.unit.text, max(self.declarator.end_byte, end - _LONGEST_HEAD), end) is not None
 
     def has_match(self, pattern: re.Pattern[bytes]) -> bool:
-        return pattern.search(self.unit.text, self.declarator.end_byte, self.syntax.end_byte) is not None
+        return pattern.search(self.unit.text, self.declarator.end_byte, self.end) is not None
 
     def matches(self, pattern: re.Pattern[bytes]) -> list[Any]:
         """As `findall` gives them."""
-        return pattern.findall(self.unit.text, self.declarator.end_byte, self.syntax.end_byte)
+        return pattern.findall(self.unit.text, self.declarator.end_byte, self.end)
 
     @property
     def has_c_linkage(self) -> bool:
@@ -188,6 +191,7 @@ class Summary(Struct, eq=False, dict=True, weakref=True):
     functions: list[Function] = field(default_factory=list)
     classes: list[Class] = field(default_factory=list)
     variables: list[Variable] = field(default_factory=list)
+    namespaces: set[str] = field(default_factory=set)
     aliases: dict[str, list[str]] = field(default_factory=dict)
     # What stands outside functions and declares nothing, such as a registration, with the namespaces around it.
     statements: list[tuple[Syntax, Path]] = field(default_factory=list)
@@ -205,6 +209,24 @@ class Summary(Struct, eq=False, dict=True, weakref=True):
         for declared in everything:
             found.setdefault(declared.name.text, []).append(declared)
         return found
+
+    @cached_property
+    def defined(self) -> list[Function]:
+        return sorted((function for function in self.functions if function.is_defined), key=_START)
+
+    def defining_with(self, *parts: str) -> list[Function]:
+        """The definitions whose text has one of some parts. Most files have none, and are searched just once."""
+        text, defined, found = self.unit.text, self.defined, set[int]()
+        for part in map(str.encode, parts):
+            position = 0
+            while (position := text.find(part, position)) >= 0:
+                index = bisect_right(defined, position, key=_START) - 1
+                if index >= 0 and position < defined[index].end:
+                    found.add(index)
+                if index + 1 == len(defined):
+                    break
+                position = defined[index + 1].start
+        return [defined[index] for index in sorted(found)]
 
     def outer_code(self, words: Iterable[str]) -> Iterator[tuple[Body, Path]]:
         """The statements outside functions that hold one of some words."""
@@ -247,10 +269,13 @@ def _outline(header: Header, unit: Unit, text: bytes) -> Summary:
         root = parse_once(text, *zip(edges[::2], edges[1::2], strict=True))
         summary = Summary(header, unit, is_sound=not root.has_error)
         _Outliner(summary, text).visit(root, (), frozenset(), None)
+        # A class may be called as its namespace is, and be declared in another file.
+        summary.namespaces -= {f.owner for f in summary.functions if f.scope.count(f.owner) > 1}
+        summary.namespaces -= {own.name.text for own in summary.classes}
         return summary
 
     summary = without(bodies := list(bodies_in(text)))
-    ends = {function.syntax.end_byte for function in summary.functions}
+    ends = {function.end for function in summary.functions}
     confirmed = [body for body in bodies if body[1] in ends]
     return summary if confirmed == bodies else without(())
 
@@ -275,6 +300,7 @@ class _Outliner:
         elif kind not in ("friend_declaration", "compound_statement"):
             if kind == "namespace_definition":
                 scope += tuple(re.findall(r"\w+", self._reader.spelling(part("name"))))
+                self._summary.namespaces.update(scope)
             elif kind == "template_declaration":
                 listed = (part("parameters") or syntax).named_children
                 generics = generics.union(
@@ -291,8 +317,9 @@ class _Outliner:
         self._summary.aliases.setdefault(name, []).append(target)
 
     def _declaration(self, syntax: Syntax, scope: Path, generics: frozenset[str], owner: Class | None) -> None:
+        kind = syntax.type
         declarators, written = syntax.children_by_field_name("declarator"), syntax.child_by_field_name("type")
-        if written and written.type in _CLASSES and syntax.type == "type_definition" and declarators:
+        if written and written.type in _CLASSES and kind == "type_definition" and declarators:
             self._class(written, written.child_by_field_name("name") or declarators[0], scope, generics)
         elif written and written.child_by_field_name("body"):
             self.visit(written, scope, generics, owner)
@@ -301,16 +328,30 @@ class _Outliner:
             if name is None:
                 continue
             qualifiers, word, _ = self._reader.split_name(name)
-            if syntax.type == "type_definition":
+            if kind == "type_definition":
                 self._alias(self._reader.spelling(word), type_)
             elif telling and telling.type == "function_declarator":
                 function = Function(
-                    self._name(word), (*scope, *qualifiers), type_, generics, self._unit, syntax, telling, self._masked
+                    self._name(word),
+                    (*scope, *qualifiers),
+                    type_,
+                    generics,
+                    self._unit,
+                    syntax,
+                    telling,
+                    self._masked,
+                    syntax.start_byte,
+                    syntax.end_byte,
+                    kind == "function_definition",
                 )
                 self._summary.functions.append(function)
             else:
                 value = (telling or syntax).child_by_field_name("value" if telling else "default_value")
-                is_static = any(child.type == "storage_class_specifier" for child in syntax.children)
+                is_static = (
+                    owner
+                    and self._unit.text.find(b"static", *syntax.byte_range) >= 0
+                    and any(child.type == "storage_class_specifier" for child in syntax.children)
+                )
                 is_constant = self._reader.is_constant(syntax)
                 variable = Variable(self._name(word), type_, (*scope, *qualifiers), is_constant, self._unit.text, value)
                 (owner.fields if owner and not is_static else self._summary.variables).append(variable)

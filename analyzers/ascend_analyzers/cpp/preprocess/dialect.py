@@ -35,9 +35,9 @@ class Dialect(Struct, eq=False, dict=True):
         return dict(filter(None, (macro_defined(self._text, *d.span(2), None) for d in directives(self._text))))
 
     @cached_property
-    def qualifiers(self) -> list[bytes]:
+    def qualifiers(self) -> tuple[bytes, ...]:
         """Its empty macros. The parser does not see them, but a function remembers its own."""
-        return [name for name, macro in self._defined.items() if macro.parameters is None and not macro.body]
+        return tuple(name for name, macro in self._defined.items() if macro.parameters is None and not macro.body)
 
     @cached_property
     def macros(self) -> dict[bytes, Macro]:

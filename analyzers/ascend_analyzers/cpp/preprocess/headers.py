@@ -12,14 +12,13 @@ from msgspec import Struct, field
 
 from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.base.source import Span
-from ascend_analyzers.cpp.lexer import HEADER_NAME, TOKEN, blank_comments, is_word, plain_blanks
+from ascend_analyzers.cpp.lexer import HEADER_NAME, TOKEN, blank_comments, is_word, plain_blanks, words_in
 from ascend_analyzers.cpp.preprocess.branches import Selection
 from ascend_analyzers.cpp.preprocess.dialect import Dialect
 from ascend_analyzers.cpp.preprocess.macros import Macro, macro_defined
 from ascend_analyzers.cpp.preprocess.preprocessor import CONDITION_WORDS, Preprocessor
 
 _NEXT_DEFINE = re.compile(rb"\s*#[ \t]*define[ \t]+(\w+)")
-_NOT_IN_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or chr(c) == "_") else 32 for c in range(256))
 
 
 class Inclusion(NamedTuple):
@@ -47,7 +46,7 @@ class Header(Struct, eq=False, dict=True, weakref=True):
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(self.text.translate(_NOT_IN_WORDS).decode().split())
+        return frozenset(words_in(self.text))
 
 
 @cached(keep=2**22, size=lambda header: len(header.text))

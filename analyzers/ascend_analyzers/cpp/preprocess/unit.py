@@ -11,7 +11,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.lexer import Stray
 
 
-class Segment(NamedTuple):
+class Segment(Struct, gc=False):
     """A run of the unit's text. Runs with the same `context` were written side by side."""
 
     written: Span
@@ -53,7 +53,8 @@ class Unit(Struct):
     def locate(self, start: int, end: int) -> Span:
         """Where a range was written or, if no single place holds it, the macro call that put it together."""
         first = last = bisect_right(self.starts, start) - 1
-        written, context, verbatim, expansion, _ = self.segments[first]
+        head = self.segments[first]
+        written, context, verbatim, expansion = head.written, head.context, head.verbatim, head.expansion
         shift = written.start - self.starts[first]
         if verbatim and end + shift <= written.end:
             # The hottest line of an evaluation, and `Span(...)` takes twice as long.

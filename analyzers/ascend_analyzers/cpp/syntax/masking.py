@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 
 from ascend_analyzers.cpp.lexer import macro_arguments
 
@@ -19,10 +19,8 @@ _STARTS_A_STATEMENT = re.compile(rb"[ \t\r]*\n\s*(?:[\w}#]|\Z)")
 _BEFORE_A_STATEMENT = (b";", b"{", b"}", b"#endif", b"#if 1", b"#elif 1", b"#else")
 
 
-def masked(text: bytes, qualifiers: Iterable[bytes]) -> bytes:
-    for word in qualifiers:
-        text = _whole(word).sub(b" " * len(word), text) if word in text else text
-    for pattern in (_LAUNCH, _TEMPLATE_WORD, _SPARE_COMMA):
+def masked(text: bytes, qualifiers: tuple[bytes, ...]) -> bytes:
+    for pattern in (*_whole(qualifiers), _LAUNCH, _TEMPLATE_WORD, _SPARE_COMMA):
         text = pattern.sub(lambda match: b" " * len(match[0]), text)
     text = text.replace(b"->operator[](", b"->operator__(").replace(b"->*", b"-> ")
     result = bytearray(_LESS.sub(b" <=", text))
@@ -43,5 +41,9 @@ def masked(text: bytes, qualifiers: Iterable[bytes]) -> bytes:
 
 
 @lru_cache
-def _whole(word: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"%s(?<!\w%s)\b" % (word, word))
+def _whole(words: tuple[bytes, ...]) -> list[re.Pattern[bytes]]:
+    """One pattern for those that start alike: a search for a fixed start passes over most of the text."""
+    return [
+        re.compile(rb"%s(?<!\w%s)(?:%s)\b" % (start, start, b"|".join(word[2:] for word in alike)))
+        for start, alike in groupby(sorted(words), lambda word: word[:2])
+    ]

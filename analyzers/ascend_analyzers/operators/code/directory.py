@@ -12,9 +12,9 @@ from ascend_analyzers.base.limits import LimitExceeded
 from ascend_analyzers.base.progress import checkpoint
 from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.cpp.index.nodes import Node
-from ascend_analyzers.cpp.index.program import Program, Scope
-from ascend_analyzers.cpp.index.summary import Function
-from ascend_analyzers.operators.repository.includes import CANN
+from ascend_analyzers.cpp.index.program import Scope
+from ascend_analyzers.cpp.index.summary import Function, Summary
+from ascend_analyzers.operators.code.programs import program_of
 from ascend_analyzers.operators.repository.inventory import Role, inventory_of
 from ascend_analyzers.operators.repository.layout import is_named_like_definition
 
@@ -24,18 +24,26 @@ class Code:
 
     def __init__(self, project: Project, role: Role, paths: tuple[str, ...]) -> None:
         self.project, self.role, self.paths = project, role, paths
-        self.program = Program(project, CANN, paths)
+        self.program = program_of(project, paths)
         # What several rules need, by the function that worked it out.
         self.derived: dict[object, Any] = {}
         self._writes: dict[str, list[tuple[Scope, Node]]] = {}
 
     @cached_property
     def defined(self) -> list[Function]:
-        return [f for path in self.paths for f in self.program.file(path).functions if f.is_defined]
+        return [function for file in self._files for function in file.defined]
+
+    @cached_property
+    def _files(self) -> list[Summary]:
+        return [self.program.file(path) for path in self.paths]
+
+    def having(self, *words: str) -> list[Function]:
+        return [function for file in self._files for function in file.defining_with(*words)]
 
     def functions(self, *words: str, matching: re.Pattern[bytes] | None = None) -> Iterator[Scope]:
-        """Those whose text has one of some words, or a pattern: most of a check's time goes into lowering bodies."""
-        return self.scopes(f for f in self.defined if f.has(*words) or (matching and f.has_match(matching)))
+        """Those whose text has one of some words, and a pattern: most of a check's time goes into lowering bodies."""
+        found = self.having(*words) if words else self.defined
+        return self.scopes(f for f in found if not matching or f.has_match(matching))
 
     def scopes(self, functions: Iterable[Function]) -> Iterator[Scope]:
         """One that does not parse, as while it is typed, is left out. Raises `LimitExceeded`."""
@@ -53,7 +61,7 @@ class Code:
 
     def naming(self, name: str, pattern: re.Pattern[bytes], *others: str) -> Iterator[Function]:
         files = self.program.files_with(name, *others, among=self.paths)
-        return (f for file in files for f in file.functions if f.has(name) and f.has_match(pattern) and f.is_defined)
+        return (f for file in files for f in file.defining_with(name) if f.has_match(pattern))
 
     def writes(self, name: str) -> list[tuple[Scope, Node]]:
         """What changes a field or a global of this name: assignments, updates and calls of its setter."""

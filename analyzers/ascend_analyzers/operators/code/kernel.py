@@ -61,6 +61,7 @@ def read_kernel(project: Project, path: str) -> KernelFile:
     found = _DTYPE_MACRO.finditer(file.header.text)
     macros = tuple(Name(match[1].decode(), Span(path, *match.span())) for match in found)
     entries = tuple(_entry(program.scope(function), function) for function in functions)
+    program.release()
     # The build may define the macro that names an entry.
     is_renamed = any(source.data[e.name.span.start : e.name.span.end] in file.header.fallbacks for e in entries)
     return KernelFile(entries, marks > len(entries) or is_renamed or not file.unit.text, macros)

@@ -48,7 +48,7 @@ def clashes_in(code: Code) -> list[Clash]:
         return list(code.derived[clashes_in])
     found: dict[tuple[Node, str], Clash] = {}
     known: _Known = {}
-    for scope in code.functions("DataCopy", "DeQue", "AllocTensor"):
+    for scope in code.scopes(f for f in code.having("DataCopy", "DeQue", "AllocTensor") if not _is_for_registers(f)):
         run = _Run(code, known)
         run.function(scope, {}, {})
         found |= {(c.later.call, c.earlier.pipe): c for c in run.clashes if c.later.scope.file.path in code.paths}
@@ -56,10 +56,15 @@ def clashes_in(code: Code) -> list[Clash]:
     return list(found.values())
 
 
+def _is_for_registers(function: Function) -> bool:
+    """Its copies go between registers and buffers, all on the vector pipe."""
+    return function.has("RegTensor") and not function.has("Que", "AllocTensor", "DataCopyPad", "GlobalTensor")
+
+
 def _common(states: Iterable[_State | None]) -> _State | None:
     live = [state for state in states if state is not None]
-    if not live:
-        return None
+    if len(live) < 2 or not all(live):
+        return min(live, key=len, default=None)
     kept = {key: access for key, access in live[0].items() if all(key in other for other in live)}
     for key in [key for key in kept if key[1] == "from" and len({_queue_of(state[key]) for state in live}) > 1]:
         del kept[key]
@@ -102,28 +107,32 @@ class _Run:
             }
             if again and self._calls < _MOST_CALLS:
                 self._run(parts[3], again)
-            return {} if once is None else _common([state, once]) if _jumps(node) else once
+            return {} if once is None else _common([state, once]) if once and self._jumps_in(node) else once
         if kind in ("switch", "choice"):
             return {}
+        is_call = kind == "call"
         for part in (
-            parts[kind == "call" :] if kind != "call" or not node.receiver else (node.receiver, *node.arguments)
+            parts if not is_call else (*parts[0].parts[:1], *parts[1:]) if parts[0].kind == "member" else parts[1:]
         ):
             if part.parts or part.kind in ("return", "jump"):
                 state = self._run(part, state)
         if state is None or kind in ("return", "jump"):
             self._frames[-1][2].append(state)
             return None
-        if kind == "call":
+        if is_call:
             return self._call(node, state)
         if kind in ("declare", "assign") and parts and state is not None:
             self._bind(node if kind == "declare" else parts[0], parts[-1].bare, state)
         return state
 
+    def _jumps_in(self, loop: Node) -> bool:
+        return any(map(loop.holds, self._frames[-1][0].body.all("jump")))
+
     def _bind(self, target: Node, value: Node, state: _State) -> None:
         scope, bindings, _ = self._frames[-1]
         local = target if target.kind == "declare" else target.declared
         own = local or target.path
-        for key in [key for key in state if key[0][0] == own]:
+        for key in [key for key in state if key[0][0] == own] if state else ():
             del state[key]
         if local:
             is_alias = value.kind in ("name", "member", "index") or value.is_call("ReinterpretCast", "Get")
@@ -181,7 +190,7 @@ class _Run:
             return {key: access for key, access in state.items() if access.pipe != event[1] and not access.is_dequeued}
         elif name == "AllocTensor" and not given:
             return {key: access for key, access in state.items() if access.writes or access.pipe == "from"}
-        elif len(callees := scope.callees(call)) == 1 and callees[0].is_sound and self._may_enter(callees[0]):
+        elif len(callees := scope.callees(call)) == 1 and self._may_enter(callees[0]):
             [inner] = self._code.scopes(callees)
             pairs = zip(inner.owner.parameters, given, strict=False)
             bindings = {own: self._tensor(value) for own, value in pairs if not inner.number_type(own.type)}
@@ -198,6 +207,8 @@ class _Run:
             len(self._frames) <= _DEEPEST_CALL
             and self._calls < _MOST_CALLS
             and all(frame[0].function is not callee for frame in self._frames)
+            and not _is_for_registers(callee)
+            and callee.is_sound
         )
 
     def _touch(self, call: Node, pipe: str, operand: Node, writes: bool, state: _State) -> _State:
@@ -236,7 +247,3 @@ def _queue_of(access: Access) -> str:
     """Empty unless it is a field: a reference may stand for any queue."""
     queue = access.call.receiver
     return queue.path if queue and not queue.declared and "." not in queue.path else ""
-
-
-def _jumps(loop: Node) -> bool:
-    return any(node.kind == "jump" for node in loop.walk())

@@ -13,7 +13,7 @@ from ascend_analyzers.operators.repository.inventory import Role, dependencies_o
 from ascend_analyzers.operators.repository.layout import Layout, host_folder, operator_root
 
 
-@cached(keep=4)
+@cached(keep=8)
 def program_of(project: Project, paths: tuple[str, ...]) -> Program:
     """Making it reads every file that it can parse later, so it is kept exactly as long as it is right."""
     return Program(project, CANN, paths)

@@ -17,7 +17,8 @@ from ascend_analyzers.cpp.lexer import macro_arguments
 from ascend_analyzers.operators.code.programs import program_of
 from ascend_analyzers.operators.companions.faults import syntax_error
 
-_REGISTERS = re.compile(r"IMPL_OP\w*|REGISTER_\w*TILING_TEMPLATE\w*")
+# Apart, since a pattern that starts with a word is found ten times as fast.
+_REGISTERS = re.compile(rb"IMPL_OP(?<!\wIMPL_OP)\w*"), re.compile(rb"REGISTER_(?<!\wREGISTER_)\w*TILING_TEMPLATE\w*")
 
 
 class Registration(NamedTuple):
@@ -49,12 +50,8 @@ class Registrations(NamedTuple):
 @cached(keep=16)
 def registrations_in(project: Project, paths: tuple[str, ...]) -> Registrations:
     program = program_of(project, paths)
-    words = {
-        word
-        for header in program.headers.values()
-        for word in header.words
-        if word[0] in "IR" and _REGISTERS.fullmatch(word)
-    }
+    texts = (header.text for header in program.headers.values())
+    words = {word.decode() for text in texts for pattern in _REGISTERS for word in pattern.findall(text)}
     found = [
         registration
         for scope, body in program.code_with(words, paths)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ascend_analyzers.base.language import tr
@@ -47,7 +47,7 @@ class Gates:
         self.project, self.root, self.whole = project, root, whole
         self.aclnn = code_in(project, root, Role.ACLNN)
         self.socs = soc_catalogue(project, root)
-        self.tiling_functions = cache(self._tiling_functions)
+        self._tilings: dict[str, list[Scope]] = {}
         self._trials: dict[object, Trial] = {}
 
     @classmethod
@@ -195,6 +195,11 @@ class Gates:
     @cached_property
     def host(self) -> Code:
         return code_in(self.project, self.root, Role.HOST)
+
+    def tiling_functions(self, soc: str) -> list[Scope]:
+        if soc not in self._tilings:
+            self._tilings[soc] = self._tiling_functions(soc)
+        return self._tilings[soc]
 
     def _tiling_functions(self, soc: str) -> list[Scope]:
         """Those that look a dtype up, and are built for the SoC. Only `arch35` is known to be for one architecture."""

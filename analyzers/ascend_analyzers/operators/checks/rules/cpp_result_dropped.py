@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache, partial
 
 from ascend_analyzers.base.findings import Related, Severity
 from ascend_analyzers.base.language import tr
@@ -15,7 +16,7 @@ from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.code.statuses import failure_of, kind_of_type, logs_error, statements_of
 from ascend_analyzers.operators.repository.inventory import Role
 
-_STATEMENT_CALL = re.compile(rb"[;{}]\s*(?:\w+(?:::|\.|->))*(\w+)\s*(?:<[^;(){}]*>)?\(")
+_STATEMENT_CALL = re.compile(rb"[;{}]\s*([\w:.>-]+) ?(?:<[^;(){}]*>)?\(")
 
 
 @EVERYWHERE.rule("cpp-result-dropped", Severity.WARNING)
@@ -43,12 +44,17 @@ def cpp_result_dropped(code: Code) -> Iterator[Report]:
         }
         bool Tile(int rows) { return Split(rows); }
     """
+    has_result = cache(partial(_has_result, code))
     for function in code.defined:
-        words = {word.decode() for word in function.matches(_STATEMENT_CALL)}
-        names = [word for word in words if _has_result(code, word)]
+        names = [name for name in map(_last_word, set(function.matches(_STATEMENT_CALL))) if has_result(name)]
         for scope in code.scopes([function] if names else ()):
             for call in filter(scope.body.is_statement, scope.body.calls(*names)):
                 yield from _dropped(code, scope, call)
+
+
+@lru_cache(maxsize=4096)
+def _last_word(callee: bytes) -> str:
+    return re.split(r"\W", callee.decode())[-1]
 
 
 def _has_result(code: Code, name: str) -> bool:

@@ -8,11 +8,16 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
+from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.operators.checks.sets import EVERYWHERE, at, brief, rewrite
 from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.whole.edits import fix_of
 
-_WORTH_A_LOOK = re.compile(rb"&&|\|\||=!|>= ?0[uUlL]*\s*;|else\s+if|if\s*\(\s*\w+\s*=[^=]")
+_SLIPS = [re.compile(slip) for slip in (rb"=!", rb">= ?0[uUlL]*\s*;", rb"if\s*\([\s(]*[\w.>*-]+\s*=[^=]")]
+_JOINT = re.compile(rb"(&&|\|\|)")
+_TEST = re.compile(rb"((?:->|[^<>=!?,{]|!(?!=))*)([=!]=|[<>]|)(?:(?!return)[^?,{])*")
+_LINK = re.compile(rb"elseif(?:constexpr)?([^;{]*)")
+_OPPOSITES = {(b"&&", b"=="): b"==", (b"||", b"!="): b"!=", (b"&&", b"<"): b">", (b"&&", b">"): b"<"}
 
 
 @EVERYWHERE.rule("cpp-suspicious-condition", Severity.WARNING)
@@ -32,7 +37,7 @@ def cpp_suspicious_condition(code: Code) -> Iterator[Report]:
         // op_host/foo_tiling.cpp
         bool IsOutside(int axis, int rank) { return axis < 0 || axis >= rank; }
     """
-    for scope in code.functions(matching=_WORTH_A_LOOK):
+    for scope in code.scopes(filter(_is_worth_a_look, code.defined)):
         body = scope.body
         for chain in body.all("binary"):
             if chain.text in ("&&", "||") and not body.parents[chain].is_binary(chain.text):
@@ -50,6 +55,27 @@ def cpp_suspicious_condition(code: Code) -> Iterator[Report]:
                 yield Report(
                     scope.span(test), tr("`{}` is unsigned, so this loop never ends", brief(scope, test.parts[0]))
                 )
+
+
+def _is_worth_a_look(function: Function) -> bool:
+    """By its text alone. Most functions have a condition, and few repeat a part of one."""
+    text = function.unit.text[function.start : function.end]
+    if any(slip.search(text) for slip in _SLIPS):
+        return True
+    plain = text.translate(None, b" \t\r\n\\()")
+    for link in _LINK.finditer(plain):
+        if not plain.startswith(b"{", link.end()) or plain.find(link[1], 0, link.start()) >= 0:
+            return True
+    for statement in filter(_JOINT.search, plain.split(b";")):
+        earlier, *rest = _JOINT.split(statement)
+        for joint, operand in zip(rest[::2], rest[1::2], strict=True):
+            test = _TEST.match(operand)
+            assert test
+            opposite = _OPPOSITES.get((joint, test[2]))
+            if test[0] in earlier or (opposite and test[1] + opposite in earlier):
+                return True
+            earlier += joint + operand
+    return False
 
 
 def _is_plain(scope: Scope, test: Node) -> bool:

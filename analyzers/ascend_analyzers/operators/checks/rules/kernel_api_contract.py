@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
+from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.operators.checks.sets import KERNEL, at, brief, rewrite
 from ascend_analyzers.operators.code.directory import Code
+
+_COUNTED = re.compile(rb"UpdateMask[^();]*\([\s(]*(\w+)")
+_LOWERED = re.compile(rb"\b(\w+)[\s)]*-(?![>-])")
 
 
 @KERNEL.rule("kernel-api-contract", Severity.WARNING)
@@ -31,7 +35,11 @@ def kernel_api_contract(code: Code) -> Iterator[Report]:
             Select(y, mask, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, count);
         }
     """
-    for scope, call in code.calls("UpdateMask"):
+    for scope, call in (
+        (s, c)
+        for s in code.scopes(filter(_lowers_count, code.having("UpdateMask")))
+        for c in s.body.calls("UpdateMask")
+    ):
         loop = next((outer for outer in scope.body.around(call) if outer.kind == "loop"), None)
         counter = call.arguments[0].declared if call.arguments else None
         for write in scope.writes(counter) if loop and counter and not loop.holds(counter) else ():
@@ -78,3 +86,8 @@ def kernel_api_contract(code: Code) -> Iterator[Report]:
                     tr("`{}` is given no size, so `GetSize` is 0", tensor.text),
                     [at(*setters[0], tr("it is set up here"))],
                 )
+
+
+def _lowers_count(function: Function) -> bool:
+    counts = set(function.matches(_COUNTED))
+    return any(word in counts for word in function.matches(_LOWERED)) if counts else False

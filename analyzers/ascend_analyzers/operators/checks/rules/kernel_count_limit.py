@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ascend_analyzers.base.findings import Severity
@@ -9,6 +10,10 @@ from ascend_analyzers.cpp.index.nodes import Node, type_name
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import ACROSS, Directory, brief, source_of
 from ascend_analyzers.operators.code import kernel_api
+
+_MAY_SET_ONE = re.compile(
+    rb"(?:DataCopy(?:Ext)?|Repeat)Params|\.(?:block\w+|\w+Stride)\s*=|(?:[rR]epeat|REPEAT)\w*\s*[={(]"
+)
 
 
 @ACROSS.rule("kernel-count-limit", Severity.INFO)
@@ -38,7 +43,7 @@ def kernel_count_limit(directory: Directory) -> Iterator[Report]:
             DataCopy(tile, x, params);
         }
     """
-    for scope in directory.kernel.functions("Params", "uint8_t"):
+    for scope in directory.kernel.functions("Params", "uint8_t", matching=_MAY_SET_ONE):
         for value, field, most in _limited(scope):
             number = scope.constant(value.bare)
             size = directory.sizes.of(scope, value) if number is None else None

@@ -13,7 +13,7 @@ from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.code.sizes import WHOLE, Sizes
 from ascend_analyzers.operators.whole.edits import fix_of
 
-_GLOBAL_ACCESS = re.compile(rb"SetGlobalBuffer|\w\[[^\]]*[a-zA-Z]|etValue")
+_GLOBAL_ACCESS = re.compile(rb"\[(?<=\w\[)[^\]]*[a-zA-Z]")
 
 
 @ACROSS.rule("kernel-offset-overflow", Severity.INFO)
@@ -55,7 +55,8 @@ def kernel_offset_overflow(directory: Directory) -> Iterator[Report]:
     """
     code, sizes = directory.kernel, directory.sizes
     seen: set[Node | str] = set()
-    for scope in () if sizes.has_32_bit_limit else code.functions(matching=_GLOBAL_ACCESS):
+    accessing = (f for f in code.defined if f.has("SetGlobalBuffer", "etValue") or f.has_match(_GLOBAL_ACCESS))
+    for scope in () if sizes.has_32_bit_limit else code.scopes(accessing):
         for offset in _offsets(scope):
             for inner, product, holder in _products(code, scope, offset, None, seen):
                 yield from _judge(

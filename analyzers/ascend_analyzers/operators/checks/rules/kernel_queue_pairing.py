@@ -40,7 +40,7 @@ def kernel_queue_pairing(code: Code) -> Iterator[Report]:
             message = tr(
                 "`{}` came from `{}`, but goes to `{}` of `{}`", name, origin.path, later.call.text, queue.path
             )
-            fixes = rewrite(later.scope, queue, origin.path) if later.scope is earlier.scope else []
+            fixes = rewrite(later.scope, queue, origin.path) if later.scope.owner is earlier.scope.owner else []
             yield Report(
                 later.scope.span(later.call), message, [at(earlier.scope, earlier.call, tr("it is taken here"))], fixes
             )

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ascend_analyzers.base.findings import Related, Severity
@@ -7,6 +8,8 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.operators.checks.sets import ACROSS, Directory, brief, source_of
 from ascend_analyzers.operators.code.sizes import WHOLE
+
+_TAKES_A_FIELD = re.compile(rb"=[^;=]*?[\w)\]](?:\.|->)\w+[\s)]*[;,]")
 
 
 @ACROSS.rule("kernel-size-narrowed", Severity.INFO)
@@ -32,7 +35,7 @@ def kernel_size_narrowed(directory: Directory) -> Iterator[Report]:
         void Init(const Plan& tiling) { int64_t total = tiling.total; Use(total); }
     """
     sizes = directory.sizes
-    for scope in () if sizes.has_32_bit_limit else directory.kernel.functions("iling"):
+    for scope in () if sizes.has_32_bit_limit else directory.kernel.functions("iling", matching=_TAKES_A_FIELD):
         for target, value in scope.body.assignments():
             if (
                 value.bare.kind != "member"
