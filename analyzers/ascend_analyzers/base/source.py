@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, count
 from typing import NamedTuple
@@ -75,9 +77,9 @@ class Source:
         return mark * self.has_bom + self.data.decode().encode(self.encoding)
 
     @cached_property
-    def line_starts(self) -> list[int]:
+    def line_starts(self) -> Sequence[int]:
         ends = list(accumulate(map(len, self.data.splitlines(keepends=True))))
-        return [0, *(ends if self.data.endswith((b"\n", b"\r")) else ends[:-1])]
+        return array("q", [0, *(ends if self.data.endswith((b"\n", b"\r")) else ends[:-1])])
 
     @cached_property
     def newline(self) -> str:

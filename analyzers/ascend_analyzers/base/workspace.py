@@ -105,7 +105,7 @@ class Workspace:
         self._on_bad_settings(error)
 
 
-@cached(keep=256)
+@cached(keep=2048)
 def _nearest_settings_file(bootstrap: Project, folder: str) -> str | None:
     if not folder:
         return None

@@ -8,6 +8,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -96,10 +97,17 @@ def run_process() -> int:
     if sys.getfilesystemencoding() == "ascii":
         _restart_in_utf8()
     collect_less_often()
+    _skip_css_selectors()
     code = main()
     # Spares the last collection, which nothing needs.
     gc.freeze()
     return code
+
+
+def _skip_css_selectors() -> None:
+    """Beautiful Soup only decodes text for us. Its optional selectors take a tenth of a short run to import."""
+    sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
+    warnings.filterwarnings("ignore", module="bs4.css")
 
 
 def _restart_in_utf8() -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from lsprotocol import types
 
@@ -40,6 +41,7 @@ _COMPLETION_KINDS = {
 }
 _FIRST_COMPLETION_KINDS = _COMPLETION_KINDS | {CompletionKind.CONSTANT: types.CompletionItemKind.Enum}
 SOURCE = "ascend-lsp"
+_MOST_SOURCES = 32
 
 
 def _markup(markdown: str, as_markdown: bool) -> types.MarkupContent:
@@ -54,7 +56,7 @@ def _visible(name: str) -> str:
 
 
 class Converter:
-    """Make one for each request: it keeps the text of the files it has seen."""
+    """Make one for each request: it keeps the text of the latest files."""
 
     def __init__(
         self,
@@ -67,7 +69,7 @@ class Converter:
         self._workspace = workspace
         self._codec, self._unit_size = _CODECS[encoding]
         self._documents = documents
-        self._sources: dict[str, Source] = {}
+        self.source = lru_cache(_MOST_SOURCES)(workspace.source)
 
     def uri(self, path: str) -> str:
         """An open document keeps the client's own spelling of its URI."""
@@ -175,11 +177,6 @@ class Converter:
         # The message starts with the place, for the command line.
         message = message.removeprefix(span.path).partition(": ")[2]
         return types.Diagnostic(self.range(span), message, types.DiagnosticSeverity.Error, source=SOURCE)
-
-    def source(self, path: str) -> Source:
-        if path not in self._sources:
-            self._sources[path] = self._workspace.source(path)
-        return self._sources[path]
 
     def _position(self, source: Source, offset: int) -> types.Position:
         if offset < 0:

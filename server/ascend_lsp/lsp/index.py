@@ -6,6 +6,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ascend_analyzers.api.check import Checked
@@ -16,7 +17,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.base.workspace import Overrides
 
 _MOST_RESULTS = 1000
-_FILES_PER_BATCH = 200
+_FILES_PER_BATCH = 50
 # An output folder can hold gigabytes of dumps.
 _LARGEST_DUMP = 256 * 1024
 # Each letter of a query is a new search. They share a scan of the disk, for longer the longer it took.
@@ -74,22 +75,31 @@ class SymbolIndex:
 
     def _scan(self, folders: Sequence[str], open_paths: Sequence[str]) -> None:
         found = (path for folder in folders for path in self.analysis.candidates(folder, Checked()))
-        paths = dict.fromkeys(map(sys.intern, [*found, *open_paths]))
+        paths = dict[str, None]()
+        for number, path in enumerate(chain(found, open_paths)):
+            paths[sys.intern(path)] = None
+            if number % _FILES_PER_BATCH == 0:
+                self._let_go(path)
         self._entries = {path: entry for path, entry in self._entries.items() if path in paths}
         for number, path in enumerate(paths, 1):
             checkpoint(f"{100 * number // len(paths)}%")
             self._update(path)
             if number % _FILES_PER_BATCH == 0:
-                # The entries hold all that a search needs, in a fraction of the memory.
-                self.analysis.project(path).memos.clear()
-                self.analysis.files.refresh()
+                self._let_go(path)
+
+    def _let_go(self, path: str) -> None:
+        """The entries hold all that a search needs, in a fraction of the memory."""
+        self.analysis.project(path).memos.clear()
+        self.analysis.files.refresh()
 
     def _update(self, path: str) -> None:
         files, entry = self.analysis.files, self._entries.get(path)
         if entry is None or entry.fingerprint != hash(tuple(map(files.stamp, entry.files_read))):
             with files.recording() as stamps:
                 symbols = tuple(flattened(self._symbols(path)))
-            self._entries[path] = _Entry(symbols, tuple(map(sys.intern, stamps)), hash(tuple(stamps.values())))
+            # Nine files in ten define nothing, whatever their headers hold.
+            read = tuple(map(sys.intern, stamps)) if symbols else (path,)
+            self._entries[path] = _Entry(symbols, read, hash(tuple(map(files.stamp, read))))
 
     def _is_small(self, path: str) -> bool:
         stamp = self.analysis.files.stamp(path)

@@ -33,8 +33,8 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 _THREAD_SWITCH_SECONDS = 0.0005
 # Deeply nested code needs more than the half megabyte that macOS gives a thread.
 _THREAD_STACK_BYTES = 16 * 1024 * 1024
-# Without full collections, the results that caches drop would pile up.
-_OLDER_COLLECTIONS = (3, 2)
+# The cycles of one evaluation die young. Without full collections, the results that caches drop would pile up.
+_COLLECTIONS = (10_000, 5, 1)
 _FEATURES: list[tuple[str, object, Callable[..., Any]]] = []
 
 
@@ -79,7 +79,7 @@ def serve(flags: Overrides) -> int:
     session = create_server(flags)
     # What has been imported stays, so no collection needs to look at it again.
     gc.freeze()
-    gc.set_threshold(gc.get_threshold()[0], *_OLDER_COLLECTIONS)
+    gc.set_threshold(*_COLLECTIONS)
     session.protocol.set_writer(Output(sys.stdout.buffer, session.exit_code))
     # pygls answers `exit` with `SystemExit`.
     with suppress(KeyboardInterrupt, SystemExit):

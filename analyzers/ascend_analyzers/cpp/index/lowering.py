@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from sys import intern
 
 from tree_sitter import Node as Syntax
 
@@ -68,7 +69,7 @@ class Lowering:
 
     def _identifier(self, syntax: Syntax) -> Node:
         start, end = syntax.start_byte, syntax.end_byte
-        name = self._text[start:end].decode("utf-8", "replace")
+        name = intern(self._text[start:end].decode("utf-8", "replace"))
         self.nodes.append(node := Node("name", name, (), start, end, "", "", self._locals.get(name)))
         return node
 

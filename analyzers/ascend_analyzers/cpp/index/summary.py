@@ -163,17 +163,17 @@ class Function(Struct, eq=False, dict=True):
         return outer is not None
 
     @cached_property
-    def _lowering(self) -> tuple[Lowering, list[Node]]:
-        return (lowering := Lowering(self.unit.text)), lowering.parameters(self.declarator)
+    def _lowering(self) -> Lowering:
+        return Lowering(self.unit.text)
 
-    @property
+    @cached_property
     def parameters(self) -> list[Node]:
-        return self._lowering[1]
+        return self._lowering.parameters(self.declarator)
 
     @cached_property
     def body(self) -> Body:
         """Raises `RecursionError` if it nests too deeply. A constructor's starts with its initialisers."""
-        lowering, first = self._lowering[0], list[Node]()
+        lowering, first, _ = self._lowering, list[Node](), self.parameters
         for child in self.syntax.children:
             for initialiser in child.named_children if child.type == "field_initializer_list" else ():
                 first += lowering.initialiser(initialiser)
@@ -181,7 +181,7 @@ class Function(Struct, eq=False, dict=True):
         root.parts = [*first, *root.parts]
         # A tree takes fifty times the memory of its text. `is_sound` is settled before it goes.
         _ = self.is_sound
-        del self._block
+        del self._block, self._lowering
         return Body(root, lowering.nodes)
 
 

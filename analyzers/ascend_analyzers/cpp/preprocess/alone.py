@@ -81,7 +81,7 @@ class _Expansion(Preprocessor):
         }
 
     def of(self, header: Header) -> Unit:
-        self._unit, self._text = Unit(header.path), bytes(header.selection.text)
+        self._unit, self._text = Unit(header.path), bytes(header.conditionals.selection().text)
         used = {name for name in self.macros if name.decode() in header.words}
         self._uses = sorted(_places(used, self._text))
         self._quotes = [edge for string in _STRING.finditer(self._text) for edge in string.span()] if self._uses else []

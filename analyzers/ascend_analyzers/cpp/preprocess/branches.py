@@ -17,26 +17,26 @@ _GOES_ON = re.compile(rb"\s*else\b")
 _LOOK_BEHIND = 400
 
 
-class _Branch(Struct):
+class _Branch(Struct, gc=False):
     directive: int
     start: int
     holds: bool | None
     end: int = 0
 
 
-class Selection(Struct):
-    """A file's text without its directives and dead branches. Open branches of statements stand between `#if 1`s."""
+class Conditionals(Struct):
+    """What was decided about a file's directives. Most headers are only searched, and never need their `Selection`."""
 
-    text: bytearray
-    # Where the other open conditionals start: they were run together, or cut down to their first branch.
-    merged: list[int] = field(default_factory=list)
+    text: bytes
+    # Each directive, with the group that it closes.
+    _steps: list[tuple[int, int, list[_Branch] | None]] = field(default_factory=list)
 
     def live_directives(self, decide: Decide) -> Iterator[tuple[re.Match[bytes], bool]]:
-        """Those that are no conditionals, and whether each is sure to be reached. The text is ready at the end."""
+        """Those that are no conditionals, and whether each is sure to be reached."""
         groups: list[list[_Branch]] = []
-        for directive in directives(bytes(self.text)):
+        for directive in directives(self.text):
             name, (start, end) = directive[1], directive.span()
-            self._blank(start, end)
+            self._steps.append((start, end, groups[-1] if groups and name == b"endif" else None))
             if name.startswith(b"if"):
                 groups.append([])
             elif groups and name.startswith((b"el", b"endif")):
@@ -46,12 +46,28 @@ class Selection(Struct):
                     yield directive, all(branch.holds is not None for group in groups for branch in group)
                 continue
             if name == b"endif":
-                self._settle(groups.pop(), end)
+                groups.pop()
             else:
                 is_settled = any(branch.holds for branch in groups[-1])
                 groups[-1].append(_Branch(start, end, not is_settled and (name == b"else" or decide(directive))))
 
-    def _settle(self, group: list[_Branch], end: int) -> None:
+    def selection(self) -> Selection:
+        selection = Selection(bytearray(self.text))
+        for start, end, closed in self._steps:
+            selection.blank(start, end)
+            if closed:
+                selection.settle(closed, end)
+        return selection
+
+
+class Selection(Struct):
+    """A file's text without its directives and dead branches. Open branches of statements stand between `#if 1`s."""
+
+    text: bytearray
+    # Where the other open conditionals start: they were run together, or cut down to their first branch.
+    merged: list[int] = field(default_factory=list)
+
+    def settle(self, group: list[_Branch], end: int) -> None:
         kept = [branch for branch in group if branch.holds is not False]
         if kept and kept[0].holds is None:
             bodies = [bytes(self.text[branch.start : branch.end].strip()) for branch in kept]
@@ -70,7 +86,7 @@ class Selection(Struct):
                         self.text[following.directive] = ord(",")
         for branch in group:
             if branch not in kept:
-                self._blank(branch.start, branch.end)
+                self.blank(branch.start, branch.end)
 
     def _before(self, offset: int) -> bytearray:
         return self.text[max(0, offset - _LOOK_BEHIND) : offset].rstrip()
@@ -87,5 +103,5 @@ class Selection(Struct):
                 self.text[branch.directive : branch.directive + len(mark)] = mark
         self.text[closing : closing + 6] = b"#endif"
 
-    def _blank(self, start: int, end: int) -> None:
+    def blank(self, start: int, end: int) -> None:
         self.text[start:end] = b" " * (end - start)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from msgspec import Struct, field
 from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.lexer import HEADER_NAME, TOKEN, blank_comments, is_word, plain_blanks, words_in
-from ascend_analyzers.cpp.preprocess.branches import Selection
+from ascend_analyzers.cpp.preprocess.branches import Conditionals
 from ascend_analyzers.cpp.preprocess.dialect import Dialect
 from ascend_analyzers.cpp.preprocess.macros import Macro, macro_defined
 from ascend_analyzers.cpp.preprocess.preprocessor import CONDITION_WORDS, Preprocessor
@@ -34,7 +35,7 @@ class Header(Struct, eq=False, dict=True, weakref=True):
     path: str
     # Without comments.
     text: bytes
-    selection: Selection
+    conditionals: Conditionals
     includes: list[Inclusion] = field(default_factory=list)
     macros: dict[bytes, Macro] = field(default_factory=dict)
     # Macros that only some builds define, or that differ between builds.
@@ -46,7 +47,7 @@ class Header(Struct, eq=False, dict=True, weakref=True):
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(words_in(self.text))
+        return frozenset(map(sys.intern, set(words_in(self.text))))
 
 
 @cached(keep=2**22, size=lambda header: len(header.text))
@@ -57,7 +58,7 @@ def read_header(project: Project, dialect: Dialect, path: str) -> Header:
 
 
 def scan(project: Project, dialect: Dialect, path: str, text: bytes, inherited: Mapping[bytes, Macro]) -> Header:
-    header = Header(path, text, Selection(bytearray(text)))
+    header = Header(path, text, Conditionals(text))
     preprocessor = Preprocessor(project, {}, dialect.find_header)
     known = preprocessor.macros
     known |= inherited
@@ -72,7 +73,7 @@ def scan(project: Project, dialect: Dialect, path: str, text: bytes, inherited: 
             return None
         return preprocessor.holds(directive, Span(path, *directive.span()))
 
-    for directive, is_sure in header.selection.live_directives(decide):
+    for directive, is_sure in header.conditionals.live_directives(decide):
         if directive[1] == b"include" and (named := HEADER_NAME.match(text, *directive.span(2))):
             name = named[named.lastindex or 0].decode(errors="replace").replace("\\", "/")
             found = dialect.find_header(project, os.path.dirname(path), name) if named[1] or "." in name else None

@@ -69,9 +69,10 @@ def read_kernel(project: Project, path: str) -> KernelFile:
 
 def _entry(scope: Scope, function: Function) -> KernelEntry:
     listed, header = function.parameter_span, scope.file.header
-    begins = max(header.selection.text.rfind(mark, 0, function.span.start) for mark in (b";", b"}"))
+    selection = header.conditionals.selection()
+    begins = max(selection.text.rfind(mark, 0, function.span.start) for mark in (b";", b"}"))
     has_rival = header.text.count(b"__global__", max(begins, 0), header.text.find(b"{", listed.end)) > 1
-    is_open = any((begins if has_rival else listed.start) < start < listed.end for start in header.selection.merged)
+    is_open = any((begins if has_rival else listed.start) < start < listed.end for start in selection.merged)
     is_macro = (
         not p.text and p.type != "GM_ADDR" and MACRO_LIKE.fullmatch(p.type.encode()) for p in function.parameters
     )
@@ -86,11 +87,12 @@ def _entry(scope: Scope, function: Function) -> KernelEntry:
 
 def _slips(file: Summary) -> Iterator[Finding]:
     """In an entry's parameters. Other errors are left to the compiler."""
-    text = bytes(file.header.selection.text)
+    selection = file.header.conditionals.selection()
+    text = bytes(selection.text)
     for head in (m for m in or_literal(rb"__global__\b[^;{}]*", text).finditer(text) if m[0].startswith(b"__")):
         tokens = list(TOKEN.finditer(text, *head.span()))
         words = [token[0] for token in tokens]
-        if words.count(b"(") > words.count(b")") and not file.header.selection.merged:
+        if words.count(b"(") > words.count(b")") and not selection.merged:
             yield syntax_error(Span(file.path, *tokens[words.index(b"(")].span()), tr("`(` is never closed"))
         for before, token, after in zip(words, tokens[1:], words[2:], strict=False):
             if before == after == b"GM_ADDR" and token[0][:1].islower():

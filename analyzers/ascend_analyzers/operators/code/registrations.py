@@ -65,7 +65,7 @@ def registrations_in(project: Project, paths: tuple[str, ...]) -> Registrations:
 
 
 def _unclosed(file: Summary) -> Finding | None:
-    text = bytes(file.header.selection.text)
+    text = bytes(file.header.conditionals.selection().text)
     calls = re.finditer(rb"(?m)^[ \t]*IMPL_OP\w*\s*\(", text)
     end = next((call.end() for call in calls if not macro_arguments(text, call.end(), len(text))), None)
     return syntax_error(Span(file.path, end - 1, end), tr("`(` is never closed")) if end else None

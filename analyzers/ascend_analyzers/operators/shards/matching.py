@@ -91,7 +91,7 @@ def plainly_registered(source: Source) -> frozenset[str] | None:
 
 def written_in_live_code(source: Header) -> dict[str, Span]:
     """For a definition that cannot be evaluated in full: the registrations outside comments and dead branches."""
-    code = bytes(source.selection.text)
+    code = bytes(source.conditionals.selection().text)
     found = [(call[1].decode(), call.span(1)) for call in _LITERAL_CALL.finditer(code)]
     for tag, span in _tags(code):
         words = tag.removesuffix("_ONLY").split("_AND_")
