@@ -11,6 +11,8 @@ from tree_sitter import Language, Node, Parser, Point, Range, Tree
 
 _LANGUAGE = Language(tree_sitter_cpp.language())
 KINDS = {number: _LANGUAGE.node_kind_for_id(number) for number in range(_LANGUAGE.node_kind_count)}
+# Asking for a child by the field's number takes a third as long as by its name.
+FIELDS = {_LANGUAGE.field_name_for_id(number): number for number in range(1, _LANGUAGE.field_count + 1)}
 _PIECE_BYTES = 2048
 # Of processor time. Valid code takes a fiftieth as long on a slow machine.
 _SPARE_SECONDS, _SECONDS_PER_BYTE = 1, 2e-5
@@ -79,7 +81,9 @@ def parse_if_valid(text: bytes, edited: Tree | None = None, parser: Parser | Non
 
 def parse_once(text: bytes, *ranges: tuple[int, int]) -> Node:
     """Quicker, for a reader that takes the nodes' text from its own copy. Raises `Unparsable`."""
-    return _fed(text, None, _parser_of(ranges)).root_node
+    parser, size = _parser_of(ranges), sum(end - start for start, end in ranges) if ranges else len(text)
+    # What fits one piece could not be stopped anyway.
+    return (parser.parse(text) if size <= _PIECE_BYTES else _fed(text, None, parser)).root_node
 
 
 def _fed(text: bytes, edited: Tree | None, parser: Parser) -> Tree:

@@ -39,9 +39,7 @@ def is_dereferenced(body: Body, pointer: Node) -> bool:
     return is_arrow or (taker.kind, taker.text) == ("unary", "*") or taker.is_call(*_READS_STRINGS)
 
 
-def by_path(body: Body) -> dict[str, list[Node]]:
-    """The names and chains of members, in the order of the text."""
-    found: dict[str, list[Node]] = body.derived.setdefault(by_path, {})
-    for node in () if found else sorted((*body.all("name"), *body.all("member")), key=lambda node: node.start):
-        found.setdefault(node.path, []).append(node)
-    return found
+def uses_of(body: Body, path: str) -> list[Node]:
+    """Those of a name or a chain of members, in the order of the text."""
+    alike = body.mentions.get(path.rpartition(".")[2], ())
+    return sorted((use for use in alike if use.path == path), key=lambda use: use.start)

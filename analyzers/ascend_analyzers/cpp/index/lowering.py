@@ -12,12 +12,13 @@ from tree_sitter import Node as Syntax
 from ascend_analyzers.cpp.index.nodes import Node, type_name
 from ascend_analyzers.cpp.literals import character_code, literal_text
 from ascend_analyzers.cpp.numbers import ALTERNATIVE_TOKENS
-from ascend_analyzers.cpp.parser import KINDS
+from ascend_analyzers.cpp.parser import FIELDS, KINDS
 from ascend_analyzers.cpp.types import PRIMITIVES
 
 _CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
 _MARKS = {"pointer_declarator": "*", "abstract_pointer_declarator": "*", "reference_declarator": "&"}
 _TEMPLATES = ("template_function", "template_method", "template_type")
+_BRANCHES = [FIELDS[name] for name in ("consequence", "alternative", "body")]
 # Most names are read quicker from their text than from the tree.
 _PLAIN_NAME = re.compile(r"(?:(\w+(?:::\w+)*)::)?(\w+)(?:<([\w:]+(?:, [\w:]+)*)>)?")
 
@@ -55,9 +56,8 @@ class Lowering:
         return found
 
     def _field(self, syntax: Syntax, name: str) -> Node:
-        """An empty block stands for a part that is left out."""
-        child = syntax.child_by_field_name(name)
-        return self.lower(child) if child else Node("block", "", (), syntax.start_byte, syntax.start_byte)
+        child = syntax.child_by_field_id(FIELDS[name])
+        return self.lower(child) if child else _left_out(syntax)
 
     def _other(self, syntax: Syntax) -> Node:
         return self._make("other", "", self._all(syntax.named_children), syntax)
@@ -77,10 +77,10 @@ class Lowering:
         """The scopes, the last word and the template arguments of `a::B<T>::c<U>`."""
         scopes, arguments = [], ""
         while syntax.type in ("qualified_identifier", "dependent_name", *_TEMPLATES):
-            if scope := syntax.child_by_field_name("scope"):
+            if scope := syntax.child_by_field_id(FIELDS["scope"]):
                 scopes.append(self._word(scope).partition("<")[0].strip())
-            arguments = self.spelling(syntax.child_by_field_name("arguments"))[1:-1].strip()
-            names = syntax.children_by_field_name("name") or syntax.children
+            arguments = self.spelling(syntax.child_by_field_id(FIELDS["arguments"]))[1:-1].strip()
+            names = syntax.children_by_field_id(FIELDS["name"]) or syntax.children
             syntax = names[-1]
         return scopes, syntax, arguments
 
@@ -107,12 +107,12 @@ class Lowering:
         return self._make("string", text, (), syntax)
 
     def _member(self, syntax: Syntax) -> Node:
-        owner, mark, *_, word = syntax.children
-        arguments = ""
+        children = syntax.children
+        owner, word, arguments = children[0], children[-1], ""
         if word.child_count:
             _, word, arguments = self.split_name(word)
         parts = (_HANDLERS[owner.kind_id](self, owner),)
-        return self._make("member", self._word(word), parts, syntax, arguments, mark.type)
+        return self._make("member", self._word(word), parts, syntax, arguments, KINDS[children[1].kind_id])
 
     def _call(self, syntax: Syntax) -> Node:
         children = syntax.children
@@ -131,7 +131,8 @@ class Lowering:
         return self._make("if", "", [call, leaving], syntax)
 
     def _operator(self, syntax: Syntax, kind: str = "binary") -> Node:
-        left, *_, right = syntax.children
+        children = syntax.children
+        left, right = children[0], children[-1]
         symbol = self._text[left.end_byte : right.start_byte].strip().decode("utf-8", "replace")
         parts = _HANDLERS[left.kind_id](self, left), _HANDLERS[right.kind_id](self, right)
         return self._make(kind, ALTERNATIVE_TOKENS.get(symbol, symbol), parts, syntax)
@@ -155,7 +156,7 @@ class Lowering:
         return self._make("choice", "", parts, syntax)
 
     def _cast(self, syntax: Syntax) -> Node:
-        written = self.spelling(syntax.child_by_field_name("type"))
+        written = self.spelling(syntax.child_by_field_id(FIELDS["type"]))
         value = self._field(syntax, "value")
         if value.kind == "list":
             value.type, value.start = written, syntax.start_byte
@@ -169,7 +170,7 @@ class Lowering:
 
     def _lambda(self, syntax: Syntax) -> Node:
         outer = len(self._hidden)
-        declarator = syntax.child_by_field_name("declarator")
+        declarator = syntax.child_by_field_id(FIELDS["declarator"])
         self.parameters(declarator)
         result = (
             next((c for c in declarator.children if c.type == "trailing_return_type"), None) if declarator else None
@@ -180,27 +181,27 @@ class Lowering:
 
     def parameters(self, declarator: Syntax | None) -> list[Node]:
         """A default stands as a parameter's value. An ellipsis is a parameter called `...`."""
-        listed = declarator.child_by_field_name("parameters") if declarator else None
+        listed = declarator.child_by_field_id(FIELDS["parameters"]) if declarator else None
         found = []
         for syntax in listed.children if listed else ():
             if syntax.type in ("...", "variadic_parameter_declaration"):
                 found.append(self._make("declare", "...", (), syntax))
             elif syntax.is_named and self._word(syntax) != "void":
-                value = syntax.child_by_field_name("default_value")
-                found.append(self._declare(syntax, syntax.child_by_field_name("declarator"), value, "parameter"))
+                value = syntax.child_by_field_id(FIELDS["default_value"])
+                found.append(self._declare(syntax, syntax.child_by_field_id(FIELDS["declarator"]), value, "parameter"))
         return found
 
     def declared(self, declaration: Syntax, declarator: Syntax | None) -> tuple[Syntax | None, str, Syntax | None]:
         """The name, the type, and the declarator that lists parameters or else gives a value."""
-        written, extent, telling = self.spelling(declaration.child_by_field_name("type")), "", None
+        written, extent, telling = self.spelling(declaration.child_by_field_id(FIELDS["type"])), "", None
         while declarator and (kind := declarator.type).endswith("_declarator"):
             written += _MARKS.get(kind, "")
             if kind == "array_declarator":
-                extent = f"[{self.spelling(declarator.child_by_field_name('size'))}]{extent}"
+                extent = f"[{self.spelling(declarator.child_by_field_id(FIELDS['size']))}]{extent}"
             elif kind in ("function_declarator", "init_declarator"):
                 telling = telling or declarator
             inner = declarator.named_children if kind[0] in "rp" else ()
-            declarator = declarator.child_by_field_name("declarator") or (inner[-1] if inner else None)
+            declarator = declarator.child_by_field_id(FIELDS["declarator"]) or (inner[-1] if inner else None)
         return declarator, written + extent, telling
 
     def is_constant(self, declaration: Syntax) -> bool:
@@ -211,11 +212,11 @@ class Lowering:
 
     def _declare(self, syntax: Syntax, declarator: Syntax | None, value: Syntax | None = None, role: str = "") -> Node:
         name, written, telling = self.declared(syntax, declarator)
-        value = value or (telling and telling.child_by_field_name("value"))
+        value = value or (telling and telling.child_by_field_id(FIELDS["value"]))
         parts = [self.lower(value)] if value else []
         if telling and not value and not role:
             # `Foo foo(a, b);` reads as the declaration of a function.
-            given = (telling.child_by_field_name("parameters") or telling).named_children
+            given = (telling.child_by_field_id(FIELDS["parameters"]) or telling).named_children
             parts = [self._make("list", "(", [self._identifier(word) for word in given], telling)]
         elif parts and parts[0].kind == "list" and len(parts[0].parts) == 1 and type_name(written) in PRIMITIVES:
             parts = [*parts[0].parts]
@@ -234,8 +235,10 @@ class Lowering:
         return [self._make("assign", "=", parts, syntax)] if parts else []
 
     def _declaration(self, syntax: Syntax) -> Node:
-        value = syntax.child_by_field_name("value")
-        found = [self._declare(syntax, declarator, value) for declarator in syntax.children_by_field_name("declarator")]
+        value = syntax.child_by_field_id(FIELDS["value"])
+        found = [
+            self._declare(syntax, declarator, value) for declarator in syntax.children_by_field_id(FIELDS["declarator"])
+        ]
         return found[0] if len(found) == 1 else self._make("block", "", found, syntax)
 
     def _block(self, syntax: Syntax) -> Node:
@@ -246,34 +249,33 @@ class Lowering:
 
     def _if(self, syntax: Syntax) -> Node:
         outer = len(self._hidden)
-        *start, condition = self._all((syntax.child_by_field_name("condition") or syntax).named_children) or [
-            self._field(syntax, "none")
+        *start, condition = self._all((syntax.child_by_field_id(FIELDS["condition"]) or syntax).named_children) or [
+            _left_out(syntax)
         ]
-        branches = filter(None, map(syntax.child_by_field_name, ("consequence", "alternative", "body")))
-        parts = [condition, *self._all(branches)]
+        parts = [condition, *self._all(filter(None, map(syntax.child_by_field_id, _BRANCHES)))]
         self._leave_scope(outer)
-        kind, word = syntax.type.removesuffix("_statement"), syntax.children[1].type
-        node = self._make(kind, word if word == "constexpr" else "", parts, syntax)
+        kind = "if" if syntax.type == "if_statement" else "switch"
+        node = self._make(kind, "constexpr" * ((syntax.child(1) or syntax).type == "constexpr"), parts, syntax)
         return self._make("block", "", [*start, node], syntax) if start else node
 
     def _conditional(self, syntax: Syntax) -> Node:
         """What one branch declares is seen after the conditional."""
-        other, children = syntax.child_by_field_name("alternative"), syntax.named_children
+        other, children = syntax.child_by_field_id(FIELDS["alternative"]), syntax.named_children
         first = self._make(
             "block", "", self._all(children[syntax.type != "preproc_else" : -1 if other else None]), syntax
         )
         if syntax.type == "preproc_else":
             return first
-        return self._make("if", "#", [self._field(syntax, "none"), first, *self._all(filter(None, [other]))], syntax)
+        return self._make("if", "#", [_left_out(syntax), first, *self._all(filter(None, [other]))], syntax)
 
     def _loop(self, syntax: Syntax) -> Node:
         outer = len(self._hidden)
         if syntax.type == "for_range_loop":
             items = self._make("other", "", [self._field(syntax, "right")], syntax.children[0])
             parts = [
-                self._declare(syntax, syntax.child_by_field_name("declarator")),
+                self._declare(syntax, syntax.child_by_field_id(FIELDS["declarator"])),
                 items,
-                self._field(syntax, "none"),
+                _left_out(syntax),
             ]
         else:
             parts = [self._field(syntax, name) for name in ("initializer", "condition", "update")]
@@ -290,6 +292,10 @@ class Lowering:
 
     def _nothing(self, syntax: Syntax) -> Node:
         return self._make("block", "", (), syntax)
+
+
+def _left_out(syntax: Syntax) -> Node:
+    return Node("block", "", (), syntax.start_byte, syntax.start_byte)
 
 
 _BY_NAME: dict[str, Callable[[Lowering, Syntax], Node]] = {

@@ -149,6 +149,15 @@ class Body(Struct, eq=False, dict=True, weakref=True):
         return found
 
     @cached_property
+    def mentions(self) -> dict[str, list[Node]]:
+        """The names and members, by their last word."""
+        found: dict[str, list[Node]] = {}
+        for node in self.nodes:
+            if node.kind in ("name", "member"):
+                found.setdefault(node.text, []).append(node)
+        return found
+
+    @cached_property
     def writes(self) -> dict[Node, list[Node]]:
         """By the declaration of each local, what assigns to it or takes its address."""
         found: dict[Node, list[Node]] = {}

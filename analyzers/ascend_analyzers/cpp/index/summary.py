@@ -21,7 +21,7 @@ from ascend_analyzers.base.source import Name, Span
 from ascend_analyzers.cpp.index.lowering import Lowering
 from ascend_analyzers.cpp.index.nodes import Body, Node, type_name
 from ascend_analyzers.cpp.lexer import LITERAL, words_in
-from ascend_analyzers.cpp.parser import Unparsable, parse_expression, parse_once
+from ascend_analyzers.cpp.parser import FIELDS, Unparsable, parse_expression, parse_once
 from ascend_analyzers.cpp.preprocess.alone import preprocess_alone
 from ascend_analyzers.cpp.preprocess.dialect import Dialect
 from ascend_analyzers.cpp.preprocess.headers import Header, read_header
@@ -107,7 +107,7 @@ class Function(Struct, eq=False, dict=True):
     @cached_property
     def _block(self) -> Syntax | None:
         """The outline of a file leaves most bodies empty."""
-        block = self.syntax.child_by_field_name("body") or self.syntax.children[-1]
+        block = self.syntax.child_by_field_id(FIELDS["body"]) or self.syntax.children[-1]
         if block.type != "compound_statement" or block.named_child_count:
             return block
         with suppress(Unparsable):
@@ -121,7 +121,7 @@ class Function(Struct, eq=False, dict=True):
 
     @property
     def parameter_span(self) -> Span:
-        listed = self.declarator.child_by_field_name("parameters") or self.declarator
+        listed = self.declarator.child_by_field_id(FIELDS["parameters"]) or self.declarator
         return self.unit.place(listed.start_byte, listed.end_byte)
 
     @cached_property
@@ -318,10 +318,13 @@ class _Outliner:
 
     def _declaration(self, syntax: Syntax, scope: Path, generics: frozenset[str], owner: Class | None) -> None:
         kind = syntax.type
-        declarators, written = syntax.children_by_field_name("declarator"), syntax.child_by_field_name("type")
+        declarators, written = (
+            syntax.children_by_field_id(FIELDS["declarator"]),
+            syntax.child_by_field_id(FIELDS["type"]),
+        )
         if written and written.type in _CLASSES and kind == "type_definition" and declarators:
-            self._class(written, written.child_by_field_name("name") or declarators[0], scope, generics)
-        elif written and written.child_by_field_name("body"):
+            self._class(written, written.child_by_field_id(FIELDS["name"]) or declarators[0], scope, generics)
+        elif written and written.child_by_field_id(FIELDS["body"]):
             self.visit(written, scope, generics, owner)
         for declarator in declarators:
             name, type_, telling = self._reader.declared(syntax, declarator)
@@ -357,7 +360,7 @@ class _Outliner:
                 (owner.fields if owner and not is_static else self._summary.variables).append(variable)
 
     def _class(self, syntax: Syntax, name: Syntax | None, scope: Path, generics: frozenset[str]) -> None:
-        body = syntax.child_by_field_name("body")
+        body = syntax.child_by_field_id(FIELDS["body"])
         if body is None or name is None:
             return
         clause = next((child for child in syntax.children if child.type == "base_class_clause"), None)
@@ -368,11 +371,14 @@ class _Outliner:
         self.visit(body, (*scope, found.name.text), generics, found)
 
     def _enum(self, syntax: Syntax, scope: Path) -> None:
-        name, body = self._reader.spelling(syntax.child_by_field_name("name")), syntax.child_by_field_name("body")
+        name, body = (
+            self._reader.spelling(syntax.child_by_field_id(FIELDS["name"])),
+            syntax.child_by_field_id(FIELDS["body"]),
+        )
         value, offset = None, -1
         for enumerator in body.named_children if body else ():
-            if word := enumerator.child_by_field_name("name"):
-                given = enumerator.child_by_field_name("value")
+            if word := enumerator.child_by_field_id(FIELDS["name"]):
+                given = enumerator.child_by_field_id(FIELDS["value"])
                 value, offset = (given, 0) if given else (value, offset + 1)
                 found = Variable(self._name(word), "enum", (*scope, name), True, self._unit.text, value, offset)
                 self._summary.variables.append(found)

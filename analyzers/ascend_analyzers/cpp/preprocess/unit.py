@@ -76,7 +76,7 @@ class Unit(Struct):
 
     def place(self, start: int, end: int) -> Span:
         """Where the main file has a range. An end that a macro made is at that end of the macro's call."""
-        first, last = (bisect_right(self.starts, offset) - 1 for offset in (start, max(start, end - 1)))
+        first, last = self._segments_at(start, end)
         head, tail = self.segments[first], self.segments[last]
         begin = (
             head.written.start + start - self.starts[first] if _is_own(head) else (head.expansion or head.written).start
@@ -86,10 +86,14 @@ class Unit(Struct):
 
     def is_written(self, start: int, end: int) -> bool:
         """Whether the main file has both ends of a range, side by side."""
-        first, last = (bisect_right(self.starts, offset) - 1 for offset in (start, max(start, end - 1)))
+        first, last = self._segments_at(start, end)
         head, tail = self.segments[first], self.segments[last]
         is_whole = all(_is_own(s) or s.expansion != head.expansion for s in self.segments[first : last + 1])
         return _is_own(head) and _is_own(tail) and head.expansion == tail.expansion and is_whole
+
+    def _segments_at(self, start: int, end: int) -> tuple[int, int]:
+        first = bisect_right(self.starts, start) - 1
+        return first, bisect_right(self.starts, end - 1, first + 1) - 1
 
     def locate_nested(self, *ranges: tuple[int, int]) -> list[Span]:
         """`locate` for a range and for others inside it."""

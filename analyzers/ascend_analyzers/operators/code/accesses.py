@@ -110,7 +110,7 @@ class Use(NamedTuple):
         return [Edit(scope.type_span(taker), wanted), edit]
 
 
-@cached(keep=16)
+@cached(keep=3)
 def uses_in(project: Project, paths: tuple[str, ...]) -> list[Use]:
     program, found = program_of(project, paths), list[Use]()
     for scope, body in program.code_with(ACCESSORS.keys(), paths):

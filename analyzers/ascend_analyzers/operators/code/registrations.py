@@ -47,7 +47,7 @@ class Registrations(NamedTuple):
     faults: list[Finding]
 
 
-@cached(keep=16)
+@cached(keep=3)
 def registrations_in(project: Project, paths: tuple[str, ...]) -> Registrations:
     program = program_of(project, paths)
     texts = (header.text for header in program.headers.values())

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ascend_analyzers.base.source import Span
-from ascend_analyzers.cpp.flow.pointers import by_path
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.code.directory import Code
@@ -117,9 +116,8 @@ class Sizes:
             uses = [
                 (s, use)
                 for s in code.scopes(code.naming(variable, _compared(variable)))
-                for path, found in by_path(s.body).items()
-                if path.rpartition(".")[2] == variable
-                for use in found
+                for use in s.body.mentions.get(variable, ())
+                if use.path
             ]
         elif variable.scope == "parameter":
             return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ascend_analyzers.base.findings import Related, Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
-from ascend_analyzers.cpp.flow.pointers import by_path
+from ascend_analyzers.cpp.flow.pointers import uses_of
 from ascend_analyzers.cpp.index.summary import Class
 from ascend_analyzers.operators.checks.sets import EVERYWHERE
 from ascend_analyzers.operators.code.directory import Code
@@ -49,7 +49,7 @@ def cpp_shadowed_field(code: Code) -> Iterator[Report]:
                     use
                     for other in code.functions(local.text)
                     if other.owner.owner == function.owner
-                    for use in by_path(other.body).get(local.text, ())
+                    for use in uses_of(other.body, local.text)
                 )
                 if (
                     local not in scope.body.uses

@@ -6,7 +6,7 @@ from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.cpp.flow.graph import graph_of
-from ascend_analyzers.cpp.flow.pointers import by_path, is_dereferenced, is_tested, null_test
+from ascend_analyzers.cpp.flow.pointers import is_dereferenced, is_tested, null_test, uses_of
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import OFF_DEVICE, at
@@ -42,7 +42,7 @@ def host_null_order(code: Code) -> Iterator[Report]:
             if (tested := null_test(test)) and tested[0].path:
                 tests.setdefault(tested[0].path, []).append(tested[0])
         for path, pointers in tests.items():
-            uses = [use for use in by_path(scope.body)[path] if use.declared is pointers[0].declared]
+            uses = [use for use in uses_of(scope.body, path) if use.declared is pointers[0].declared]
             yield from _where_null(scope, uses, pointers) or _before_test(scope, uses, pointers[0])
 
 

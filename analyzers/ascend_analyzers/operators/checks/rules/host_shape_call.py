@@ -6,7 +6,7 @@ from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.cpp.flow.graph import graph_of
-from ascend_analyzers.cpp.flow.pointers import by_path
+from ascend_analyzers.cpp.flow.pointers import uses_of
 from ascend_analyzers.operators.checks.sets import HOST, at, rewrite
 from ascend_analyzers.operators.code.directory import Code
 
@@ -36,7 +36,7 @@ def host_shape_call(code: Code) -> Iterator[Report]:
             yield Report(scope.span(call), message, fixes=rewrite(scope, call.arguments[0], better))
     for scope, call in code.calls("SetDimNum"):
         count = scope.constant(call.arguments[0]) if call.arguments and call.receiver else None
-        uses = by_path(scope.body).get(call.receiver.path, ()) if count and call.receiver and call.receiver.path else ()
+        uses = uses_of(scope.body, call.receiver.path) if count and call.receiver else ()
         following = next((use for use in uses if use.start > call.end), None)
         if (
             following

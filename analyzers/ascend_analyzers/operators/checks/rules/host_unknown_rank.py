@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
-from ascend_analyzers.cpp.flow.pointers import by_path
+from ascend_analyzers.cpp.flow.pointers import uses_of
 from ascend_analyzers.cpp.flow.traces import Seen, trace
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
@@ -69,7 +69,7 @@ def _uses(code: Code, scope: Scope, holder: Node) -> Iterator[Seen]:
     elif holder.kind == "assign" and not holder.parts[0].declared and (path := holder.parts[0].path):
         siblings = [s for s in code.functions(path) if s.file is scope.file and s.owner.owner == scope.owner.owner]
         if not any(_UNKNOWN.search(word) for sibling in siblings for word in sibling.owner.words):
-            yield from (Seen(sibling, use, ()) for sibling in siblings for use in by_path(sibling.body).get(path, ()))
+            yield from (Seen(sibling, use, ()) for sibling in siblings for use in uses_of(sibling.body, path))
 
 
 def _misread(code: Code, scope: Scope, holder: Node) -> Iterator[Report]:

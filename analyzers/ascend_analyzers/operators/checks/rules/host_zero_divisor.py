@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
-from ascend_analyzers.cpp.flow.pointers import by_path, is_tested, null_test
+from ascend_analyzers.cpp.flow.pointers import is_tested, null_test, uses_of
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import HOST, at, brief, source_of
@@ -69,7 +69,7 @@ def host_zero_divisor(code: Code) -> Iterator[Report]:
 def _is_guarded(scope: Scope, value: Node) -> bool:
     """Whether it, or a copy of it, has been compared or handed to a function."""
     body, name = scope.body, value.base.parts[0] if value.base.kind == "unary" else value.base
-    for use in (use for use in by_path(body).get(name.path, ()) if use.start < value.start):
+    for use in (use for use in uses_of(body, name.path) if use.start < value.start):
         outer = [node for node in body.around(use) if node.kind not in ("block", "if", "loop", "case")]
         if any(
             node.is_binary("==", "!=", "<", "<=", ">", ">=") or (node.kind == "call" and "LOG" not in node.text)

@@ -11,9 +11,13 @@ from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import ACROSS, Directory, brief, source_of
 from ascend_analyzers.operators.code import kernel_api
 
-_MAY_SET_ONE = re.compile(
-    rb"(?:DataCopy(?:Ext)?|Repeat)Params|\.(?:block\w+|\w+Stride)\s*=|(?:[rR]epeat|REPEAT)\w*\s*[={(]"
-)
+# Apart, since a pattern that starts with a word is found ten times as fast.
+_MAY_SET_ONE = [
+    re.compile(rb"Params(?:(?<=DataCopyParams)|(?<=DataCopyExtParams)|(?<=RepeatParams))"),
+    re.compile(rb"\.(?:block\w+|\w+Stride)\s*="),
+    re.compile(rb"epeat\w*\s*[={(]"),
+    re.compile(rb"REPEAT\w*\s*[={(]"),
+]
 
 
 @ACROSS.rule("kernel-count-limit", Severity.INFO)
@@ -43,7 +47,8 @@ def kernel_count_limit(directory: Directory) -> Iterator[Report]:
             DataCopy(tile, x, params);
         }
     """
-    for scope in directory.kernel.functions("Params", "uint8_t", matching=_MAY_SET_ONE):
+    code = directory.kernel
+    for scope in code.scopes(f for f in code.having("Params", "uint8_t") if any(map(f.has_match, _MAY_SET_ONE))):
         for value, field, most in _limited(scope):
             number = scope.constant(value.bare)
             size = directory.sizes.of(scope, value) if number is None else None
