@@ -63,6 +63,16 @@ def test_the_extension_is_translated():
     assert set(re.findall(r'l10n\.t\(\s*"([^"]*)"', sources)) == set(bundle)
 
 
+def test_the_neovim_plugin_is_translated():
+    plugin = EXTENSION.with_name("neovim")
+    entries = polib.pofile(str(plugin / "po/ascend.zh.po"))
+    sources = "".join(path.read_text("utf-8") for path in plugin.rglob("*.lua"))
+    assert {text for _, text in re.findall(r"""\b(?:tr|later)\(\s*(['"])(.*?)\1""", sources)} == {
+        e.msgid for e in entries
+    }
+    assert [e.msgid for e in entries if not e.msgstr or re.findall("%.", e.msgid) != re.findall("%.", e.msgstr)] == []
+
+
 @pytest.mark.parametrize(("locale", "language"), [("zh_CN.GBK", "zh"), ("zh-cn", "zh"), ("de_DE", "en")])
 def test_a_locale_has_a_language(locale, language):
     assert language_of(locale) == language

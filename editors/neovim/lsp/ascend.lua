@@ -11,6 +11,15 @@ return {
       attach(files.root(vim.api.nvim_buf_get_name(buf)))
     end
   end,
+  -- Neovim sends no locale, and its settings only after the server has chosen a language.
+  before_init = function(params)
+    local language = require('ascend.language')
+    params.locale = language.current()
+    if language.chosen() then
+      params.initializationOptions =
+        vim.tbl_extend('keep', params.initializationOptions or {}, { language = language.chosen() })
+    end
+  end,
   capabilities = {
     experimental = { ascendPicker = true, ascendViewer = true, ascendFiles = true },
     workspace = { codeLens = { refreshSupport = true } },

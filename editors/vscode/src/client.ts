@@ -103,6 +103,7 @@ export class Client extends LanguageClient {
 async function saveNewFiles(edit: WorkspaceEdit): Promise<void> {
   for (const { uri } of edit.documentChanges?.filter(CreateFile.is) ?? []) {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
-    if (document.isDirty && !(await document.save())) throw new Error(`${document.fileName} could not be saved`);
+    if (document.isDirty && !(await document.save()))
+      throw new Error(vscode.l10n.t("{0} could not be saved", document.fileName));
   }
 }

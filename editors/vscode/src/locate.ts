@@ -22,6 +22,7 @@ interface PythonApi {
   };
 }
 
+const PATH_SETTING = `${SECTION}.server.path`;
 const IS_WINDOWS = process.platform === "win32";
 const PROGRAM = IS_WINDOWS ? "ascend-lsp.exe" : "ascend-lsp";
 const SCRIPTS = IS_WINDOWS ? "Scripts" : "bin";
@@ -36,11 +37,15 @@ export async function locate(log: vscode.LogOutputChannel): Promise<Located> {
     if (await isProgram(command)) return { command, origin, cwd, version: await versionOf(command, cwd) };
     log.debug(`No server at ${command}`);
   }
-  if (configured) throw new Error(`The setting ${SECTION}.server.path names "${configured}", which is not a program.`);
-  const where = vscode.env.remoteName ? " on the remote machine" : "";
+  if (configured)
+    throw new Error(vscode.l10n.t("The setting {0} names “{1}”, which is not a program.", PATH_SETTING, configured));
+  const where = vscode.env.remoteName ? vscode.l10n.t(" on the remote machine") : "";
   throw new Error(
-    `The ascend-lsp server was not found. Install it${where} with Python 3.10 or newer: run "pip install ." in a ` +
-      `checkout of ascend-lsp, or "pip install" its wheel. If it is installed, set ${SECTION}.server.path.`,
+    vscode.l10n.t(
+      "The ascend-lsp server was not found. Install it{0} with Python 3.10 or newer: run “pip install .” in a checkout of ascend-lsp, or “pip install” its wheel. If it is installed, set {1}.",
+      where,
+      PATH_SETTING,
+    ),
   );
 }
 
@@ -120,10 +125,14 @@ async function versionOf(command: string, cwd: string): Promise<string> {
     output = (await promisify(execFile)(command, ["--version"], { cwd, timeout: VERSION_TIMEOUT_MS })).stdout;
   } catch (error) {
     const { stderr, message } = error as Error & { stderr?: string };
-    throw new Error(`${command} does not run: ${stderr?.trim().split("\n").at(-1) || message}`, { cause: error });
+    throw new Error(vscode.l10n.t("{0} does not run: {1}", command, stderr?.trim().split("\n").at(-1) || message), {
+      cause: error,
+    });
   }
   const version = /^ascend-lsp (\S+)/m.exec(output)?.[1];
   if (!version)
-    throw new Error(`${command} is not ascend-lsp. Point ${SECTION}.server.path at the program of that name.`);
+    throw new Error(
+      vscode.l10n.t("{0} is not ascend-lsp. Point {1} at the program of that name.", command, PATH_SETTING),
+    );
   return version;
 }

@@ -48,7 +48,7 @@ export class Status implements vscode.Disposable {
     this.item.backgroundColor = state === "failed" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     this.item.command = state === "failed" ? "ascend-lsp.restart" : facts ? SELECT_SOC : "ascend-lsp.showLog";
     this.item.tooltip = tooltip(state, facts);
-    this.item.accessibilityInformation = { label: `Ascend: ${facts ? `target SoC ${facts.soc ?? "none"}` : state}` };
+    this.item.accessibilityInformation = { label: facts ? `Ascend: ${socText(facts)}` : stateText(state) };
     this.item.show();
   }
 
@@ -99,16 +99,25 @@ export class Status implements vscode.Disposable {
   }
 }
 
+function socText(facts: Facts): string {
+  return vscode.l10n.t("Target SoC: {0}", facts.soc ?? vscode.l10n.t("none"));
+}
+
+function stateText(state: Server["state"]): string {
+  if (state === "failed") return vscode.l10n.t("ascend-lsp is not running");
+  return state === "starting" ? vscode.l10n.t("ascend-lsp is starting") : vscode.l10n.t("ascend-lsp is running");
+}
+
 function tooltip(state: Server["state"], facts: Facts | undefined): vscode.MarkdownString {
   const text = new vscode.MarkdownString();
   text.isTrusted = { enabledCommands: ["ascend-lsp.restart", "ascend-lsp.showLog"] };
   const lines = facts
     ? [
         `ascend-lsp ${facts.version}`,
-        vscode.l10n.t("Target SoC: {0}", facts.soc ?? vscode.l10n.t("none")),
+        socText(facts),
         vscode.l10n.t("Settings file: {0}", facts.settingsFile ?? vscode.l10n.t("none")),
       ]
-    : [`ascend-lsp is ${state === "failed" ? "not running" : state}`];
+    : [stateText(state)];
   for (const line of lines) text.appendText(line).appendMarkdown("\n\n");
   return text.appendMarkdown(
     vscode.l10n.t("[Restart](command:ascend-lsp.restart) · [Show log](command:ascend-lsp.showLog)"),

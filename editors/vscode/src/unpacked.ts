@@ -13,7 +13,9 @@ export function provideUnpacked(): vscode.Disposable {
     async provideTextDocumentContent(uri) {
       const packed = await fs.readFile(JSON.parse(uri.query).file);
       const text = await promisify(gunzip)(packed, { maxOutputLength: MOST_MEGABYTES * 2 ** 20 }).catch((error) => {
-        throw error instanceof RangeError ? new Error(`the dump unpacks to more than ${MOST_MEGABYTES} MB`) : error;
+        throw error instanceof RangeError
+          ? new Error(vscode.l10n.t("the dump unpacks to more than {0} MB", MOST_MEGABYTES))
+          : error;
       });
       return text.toString();
     },

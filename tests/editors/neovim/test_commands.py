@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.editors.neovim.neovim import ROOT, commit_all
 
 
@@ -126,6 +128,22 @@ def test_check_says_when_all_is_well_and_when_it_cannot_run(nvim, project):
     assert "no such folder" in nvim.message()
     nvim.command(f"Ascend check {ROOT / 'examples/mistakes'}")
     assert "halve_def.cpp" in dict(nvim.quickfix())
+
+
+@pytest.mark.parametrize(
+    ("lua", "locale"),
+    [("", "zh_CN"), ("vim.lsp.config('ascend', { settings = { ['ascend-lsp'] = { language = 'zh' } } })", "en")],
+)
+def test_diagnostics_check_and_messages_share_a_language(start, definition, lua, locale):
+    definition.write_text(definition.read_text("utf-8").replace('"ascend950"', '"ascend95O"'), "utf-8")
+    nvim = start(lua, LANGUAGE=locale)
+    nvim.open(definition)
+    nvim.command("Ascend check math")
+    [listed] = [text for _, text in nvim.quickfix() if text.endswith("[unknown-soc]")]
+    assert not listed.isascii()
+    assert "条诊断" in nvim.message()
+    nvim.until("#vim.diagnostic.get(0) > 0")
+    assert listed.removesuffix(" [unknown-soc]") in [found["message"] for found in nvim.value("vim.diagnostic.get(0)")]
 
 
 def test_check_uses_the_editors_settings(start, definition, project):

@@ -71,6 +71,13 @@ def test_a_long_critical_path_says_what_is_left_out(nvim, run):
     assert nvim.message() == "ascend: 40 steps, and 10 more"
 
 
+def test_the_critical_path_is_found_in_chinese_too(start, run):
+    run.write_text(tasks(*([task + 1] for task in range(49)), []))
+    nvim = start(LANGUAGE="zh_CN")
+    nvim.command("Ascend critical-path my run")
+    assert nvim.message() == "ascend: 40 步，另有 10 步"
+
+
 def test_several_graphs_are_offered_for_a_critical_path(nvim):
     nvim.command("Ascend critical-path dumps/add_abs")
     nvim.pick("add_abs_0_B0Y0")

@@ -5,6 +5,8 @@ local report = require('ascend.report')
 local requests = require('ascend.requests')
 local server = require('ascend.server')
 local viewer = require('ascend.viewer')
+local language = require('ascend.language')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -41,12 +43,15 @@ end
 local function run(words, path, on_output)
   local program, flags = M.program()
   if not program then
-    return report.error("this needs a `cmd` that is a list with the word 'server' (:help ascend-server)")
+    return report.error(tr("this needs a `cmd` that is a list with the word 'server' (:help ascend-server)"))
   elseif not server.is_installed() then
     return report.error(server.how_to_install())
   elseif path then
     words =
       vim.iter({ words, require('ascend.flags').of(server.settings(), words[1]), flags, { path } }):flatten():totable()
+  end
+  if language.chosen() then
+    table.insert(words, 2, '--language=' .. language.chosen())
   end
   local process
   local finish = requests.track(words[1], function()
@@ -60,7 +65,7 @@ local function run(words, path, on_output)
         return
       elseif ended.code >= COULD_NOT_RUN or ended.signal ~= 0 or ended.stdout == '' then
         local reason = vim.trim(ended.stderr)
-        report.error(reason ~= '' and reason or ('`%s` ended without a result'):format(words[1]))
+        report.error(reason ~= '' and reason or tr('`%s` ended without a result', words[1]))
       end
       if ended.stdout ~= '' and ended.signal == 0 then
         on_output(ended.stdout)
@@ -77,12 +82,13 @@ end
 
 function M.check(path)
   local cwd = folder_for(path)
-  run({ 'check', '--format=json' }, path, function(output)
+  -- JSON is English unless a language is asked for.
+  run({ 'check', '--format=json', language.current() == 'zh' and '--language=zh' or nil }, path, function(output)
     local findings = vim.json.decode(output).findings
     quickfix.show('check', quickfix.items_of_findings(findings, cwd))
-    local count = #findings == 1 and '1 finding' or ('%s findings'):format(#findings > 0 and #findings or 'no')
-    local caveat = has_unsaved_files() and '; unsaved changes were not checked' or ''
-    report.info(('%s in %s%s'):format(count, vim.fn.fnamemodify(path, ':~'), caveat))
+    local count = ({ [0] = tr('no findings'), tr('1 finding') })[#findings] or tr('%d findings', #findings)
+    local caveat = has_unsaved_files() and tr('; unsaved changes were not checked') or ''
+    report.info(tr('%s in %s%s', count, vim.fn.fnamemodify(path, ':~'), caveat))
   end)
 end
 
@@ -100,7 +106,7 @@ end
 
 function M.diff(ref, path)
   if vim.startswith(ref, '-') then
-    return report.error(('`%s` is not a git ref'):format(ref))
+    return report.error(tr('`%s` is not a git ref', ref))
   end
   run({ 'diff', '--format=markdown', ref }, path, function(markdown)
     viewer.show('diff', markdown, { uri = vim.uri_from_fname(path) })

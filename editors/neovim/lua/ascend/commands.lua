@@ -2,6 +2,7 @@
 local completion = require('ascend.completion')
 local report = require('ascend.report')
 local SUBCOMMANDS = require('ascend.subcommands')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -70,7 +71,7 @@ end
 
 local function pick_subcommand()
   local function format(name)
-    return ('%-14s %s'):format(name, SUBCOMMANDS[name].summary)
+    return ('%-14s %s'):format(name, tr(SUBCOMMANDS[name].summary))
   end
   vim.ui.select(sorted_keys(SUBCOMMANDS), { prompt = 'Ascend', kind = 'ascend', format_item = format }, function(name)
     if name then
@@ -84,11 +85,11 @@ function M.run(words, lines)
   if not name then
     return pick_subcommand()
   elseif not SUBCOMMANDS[name] then
-    return report.error(('there is no `%s`; expected %s'):format(name, table.concat(sorted_keys(SUBCOMMANDS), ', ')))
+    return report.error(tr('there is no `%s`; expected %s', name, table.concat(sorted_keys(SUBCOMMANDS), ', ')))
   end
   local arguments, extra = parse(SUBCOMMANDS[name], vim.list_slice(words, 2))
   if extra then
-    return report.error(('unexpected `%s`; usage: %s'):format(extra, usage(name)))
+    return report.error(tr('unexpected `%s`; usage: %s', extra, usage(name)))
   end
   SUBCOMMANDS[name].run(arguments, lines)
 end

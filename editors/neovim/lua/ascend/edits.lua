@@ -1,5 +1,6 @@
 --- Applying the edits of commands. Neovim alone would leave a new file empty on disk, and empty one that exists.
 local files = require('ascend.files')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -36,7 +37,7 @@ local function create(path, text, created)
   local written, failure = vim.uv.fs_write(file, text)
   vim.uv.fs_close(file)
   if written ~= #text then
-    error(('cannot write %s: %s'):format(path, failure or 'the disk is full'), 0)
+    error(tr('cannot write %s: %s', path, failure or tr('the disk is full')), 0)
   end
 end
 

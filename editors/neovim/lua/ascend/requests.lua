@@ -1,5 +1,6 @@
 --- Running the server's commands: asking for their choices, showing their results, and cancelling them.
 local report = require('ascend.report')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -14,7 +15,7 @@ function M.track(title, stop)
   running[stop] = true
   vim.defer_fn(function()
     if running[stop] then
-      report.info(title .. ' is running; :Ascend cancel stops it')
+      report.info(tr('%s is running; :Ascend cancel stops it', title))
     end
   end, SLOW_MS)
   return function()
@@ -64,7 +65,7 @@ local function send(client, command, arguments, on_result)
   if not id then
     end_request()
     finish()
-    report.error('the server has stopped; see :Ascend log, then :Ascend restart')
+    report.error(tr('the server has stopped; see :Ascend log, then :Ascend restart'))
   end
 end
 
@@ -87,14 +88,14 @@ end
 --- Runs a command until it lacks no choice. `on_result` replaces the usual way of showing the result.
 function M.run(client, command, arguments, on_result)
   if not vim.list_contains(M.commands_of(client), command) then
-    return report.error(('this ascend-lsp has no `%s`; upgrade it (see :checkhealth ascend)'):format(command))
+    return report.error(tr('this ascend-lsp has no `%s`; upgrade it (see :checkhealth ascend)', command))
   end
   send(client, command, arguments, function(result)
     local choices = result.choices
     if not choices then
       return (on_result or require('ascend.results').show)(result, command, arguments)
     elseif #choices.options == 0 and not choices.is_typed then
-      return report.warn(choices.prompt .. ': there is nothing to choose from')
+      return report.warn(tr('%s: there is nothing to choose from', choices.prompt))
     end
     local before = changes_to(arguments.uri)
     local function label(option)
@@ -102,7 +103,7 @@ function M.run(client, command, arguments, on_result)
     end
     local function answer(choice)
       if choice and changes_to(arguments.uri) ~= before then
-        report.error('the file changed while the question was open; run the command again')
+        report.error(tr('the file changed while the question was open; run the command again'))
       elseif choice then
         M.run(client, command, vim.tbl_extend('force', arguments, { [choices.argument] = choice }), on_result)
       end

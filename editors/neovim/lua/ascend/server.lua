@@ -1,6 +1,7 @@
 --- Finding, starting and restarting the server.
 local files = require('ascend.files')
 local report = require('ascend.report')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -34,7 +35,8 @@ end
 function M.how_to_install()
   local checkout = vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h:h:h:h')
   local is_checkout = vim.uv.fs_stat(vim.fs.joinpath(checkout, 'server', 'ascend_lsp')) ~= nil
-  return ('cannot find `%s`. Run `pip install %s`, then :Ascend restart; or set `cmd` (:help ascend-server)'):format(
+  return tr(
+    'cannot find `%s`. Run `pip install %s`, then :Ascend restart; or set `cmd` (:help ascend-server)',
     vim.lsp.config.ascend.cmd[1],
     is_checkout and vim.fn.shellescape(checkout) or 'PATH/TO/ascend-lsp'
   )
@@ -94,7 +96,7 @@ function M.with_client(path, callback)
   local client = M.client_of(path) or start(path, { attach = false })
   local function when_ready()
     if client:is_stopped() then
-      report.error('the server stopped while starting; see :Ascend log and :checkhealth ascend')
+      report.error(tr('the server stopped while starting; see :Ascend log and :checkhealth ascend'))
     elseif client.initialized then
       callback(client)
     else

@@ -7,6 +7,8 @@ local report = require('ascend.report')
 local requests = require('ascend.requests')
 local results = require('ascend.results')
 local server = require('ascend.server')
+local later = require('ascend.language').later
+local tr = require('ascend.language').tr
 
 ---@class ascend.Subcommand
 ---@field summary string
@@ -29,7 +31,7 @@ local function path_or_workspace(arguments)
 end
 
 local function needs_file()
-  report.error('this buffer is not a file')
+  report.error(tr('this buffer is not a file'))
 end
 
 --- Runs a command of the server on `arguments.path`, or else at the cursor.
@@ -84,14 +86,14 @@ local function compare(arguments)
   if arguments.baseline then
     return with(arguments.baseline)
   end
-  vim.ui.input({ prompt = 'Baseline: ', completion = 'file' }, with)
+  vim.ui.input({ prompt = tr('Baseline: '), completion = 'file' }, with)
 end
 
 local function switch(option, summary)
   local function run(arguments)
     local on = ({ on = true, off = false })[arguments.state]
     if arguments.state and on == nil then
-      return report.error(('expected `on` or `off`, not `%s`'):format(arguments.state))
+      return report.error(tr('expected `on` or `off`, not `%s`', arguments.state))
     end
     annotations.switch(option, on)
   end
@@ -102,16 +104,16 @@ local function choose_soc(arguments)
   request('ascend.status', { path = current_path() or '.' }, function(result)
     local function choose(soc)
       if soc and not vim.list_contains(result.data.socs, soc) then
-        report.error(('unknown SoC `%s`; expected one of %s'):format(soc, table.concat(result.data.socs, ', ')))
+        report.error(tr('unknown SoC `%s`; expected one of %s', soc, table.concat(result.data.socs, ', ')))
       elseif soc then
         server.set_soc(soc)
-        report.info('the target SoC is ' .. soc)
+        report.info(tr('the target SoC is %s', soc))
       end
     end
     if arguments.soc then
       return choose(arguments.soc)
     end
-    vim.ui.select(result.data.socs, { prompt = 'Target SoC', kind = 'ascend' }, choose)
+    vim.ui.select(result.data.socs, { prompt = tr('Target SoC'), kind = 'ascend' }, choose)
   end)
 end
 
@@ -156,57 +158,76 @@ local ROW = {
 
 ---@type table<string, ascend.Subcommand>
 return {
-  dtypes = of_server('ascend.showDtypes', 'Show the dtype table'),
-  tiling = of_server('ascend.showTiling', 'Show the tiling code', { 'operator' }, { operator = completion.operators }),
-  shards = of_server('ascend.showShards', 'Show the build shards', { 'soc' }, { soc = completion.socs }),
-  coverage = of_server('ascend.coverage', 'Show the dtype rows that no test covers'),
-  ['loop-nest'] = of_server('ascend.showLoopNest', 'Show the loop nest of an AscIR dump', { 'path' }, {
+  dtypes = of_server('ascend.showDtypes', later('Show the dtype table')),
+  tiling = of_server(
+    'ascend.showTiling',
+    later('Show the tiling code'),
+    { 'operator' },
+    { operator = completion.operators }
+  ),
+  shards = of_server('ascend.showShards', later('Show the build shards'), { 'soc' }, { soc = completion.socs }),
+  coverage = of_server('ascend.coverage', later('Show the dtype rows that no test covers')),
+  ['loop-nest'] = of_server('ascend.showLoopNest', later('Show the loop nest of an AscIR dump'), { 'path' }, {
     path = completion.paths,
   }),
-  generate = of_server('ascend.generate', 'Generate tests', { 'kind' }, {
+  generate = of_server('ascend.generate', later('Generate tests'), { 'kind' }, {
     kind = completion.choices('ascend.generate', 'kind'),
     soc = completion.socs,
     operator = completion.operators,
   }),
   ['duplicate-row'] = of_server(
     'ascend.duplicateRow',
-    'Duplicate a dtype row as another dtype',
+    later('Duplicate a dtype row as another dtype'),
     { 'dtype' },
     vim.tbl_extend('error', ROW, { dtype = completion.choices('ascend.duplicateRow', 'dtype', at_cursor) })
   ),
-  ['remove-row'] = of_server('ascend.removeRow', 'Remove a dtype row', { 'row' }, ROW),
-  ['add-soc'] = of_server('ascend.addSoc', 'Add a SoC to the operator', { 'soc' }, {
+  ['remove-row'] = of_server('ascend.removeRow', later('Remove a dtype row'), { 'row' }, ROW),
+  ['add-soc'] = of_server('ascend.addSoc', later('Add a SoC to the operator'), { 'soc' }, {
     soc = completion.choices('ascend.addSoc', 'soc'),
     like = completion.socs,
     operator = completion.operators,
   }),
-  ['add-dtype'] = of_signature('ascend.addDtype', 'Add a dtype like another', { 'dtype', 'like' }, { 'soc' }),
-  ['add-attribute'] = of_signature('ascend.addAttribute', 'Add an attribute', { 'name', 'type' }, { 'default', 'index' }),
-  ['add-input'] = of_signature('ascend.addInput', 'Add an input', { 'name', 'like' }, { 'optional', 'index' }),
-  ['add-output'] = of_signature('ascend.addOutput', 'Add an output', { 'name', 'like' }, { 'optional', 'index' }),
-  rename = of_signature('ascend.renameMember', 'Rename an input, an output or an attribute', { 'member', 'name' }),
-  remove = of_signature('ascend.removeMember', 'Remove an input, an output or an attribute', { 'member' }),
-  explain = { summary = 'Explain the error in the range or the clipboard', run = explain },
+  ['add-dtype'] = of_signature('ascend.addDtype', later('Add a dtype like another'), { 'dtype', 'like' }, { 'soc' }),
+  ['add-attribute'] = of_signature(
+    'ascend.addAttribute',
+    later('Add an attribute'),
+    { 'name', 'type' },
+    { 'default', 'index' }
+  ),
+  ['add-input'] = of_signature('ascend.addInput', later('Add an input'), { 'name', 'like' }, { 'optional', 'index' }),
+  ['add-output'] = of_signature(
+    'ascend.addOutput',
+    later('Add an output'),
+    { 'name', 'like' },
+    { 'optional', 'index' }
+  ),
+  rename = of_signature(
+    'ascend.renameMember',
+    later('Rename an input, an output or an attribute'),
+    { 'member', 'name' }
+  ),
+  remove = of_signature('ascend.removeMember', later('Remove an input, an output or an attribute'), { 'member' }),
+  explain = { summary = later('Explain the error in the range or the clipboard'), run = explain },
 
-  stats = of_graph('Show the statistics of a graph dump'),
-  ['critical-path'] = of_graph("List a graph's critical path", results.list_critical_path),
-  browse = of_graph('Draw a graph dump in the browser', results.browse, { html = true }),
+  stats = of_graph(later('Show the statistics of a graph dump')),
+  ['critical-path'] = of_graph(later("List a graph's critical path"), results.list_critical_path),
+  browse = of_graph(later('Draw a graph dump in the browser'), results.browse, { html = true }),
   compare = {
-    summary = 'Compare the statistics of two dumps',
+    summary = later('Compare the statistics of two dumps'),
     positional = { 'baseline', 'path' },
     values = { baseline = completion.paths, path = completion.paths, graph = completion.words() },
     run = compare,
   },
 
-  check = on_path('Check the workspace', function(arguments)
+  check = on_path(later('Check the workspace'), function(arguments)
     cli.check(path_or_workspace(arguments))
   end),
-  describe = on_path('Describe a definition or an AscIR dump', function(arguments)
+  describe = on_path(later('Describe a definition or an AscIR dump'), function(arguments)
     local path = arguments.path and files.absolute(arguments.path) or current_path()
     return (path and cli.describe or needs_file)(path)
   end),
   support = {
-    summary = 'Show which operators support which SoC, or a dtype',
+    summary = later('Show which operators support which SoC, or a dtype'),
     positional = { 'dtype', 'path' },
     values = { dtype = completion.words('bf16', 'float16', 'float', 'int8', 'int32', 'int64'), path = completion.paths },
     run = function(arguments)
@@ -214,7 +235,7 @@ return {
     end,
   },
   diff = {
-    summary = 'Show how operators changed since a git ref',
+    summary = later('Show how operators changed since a git ref'),
     positional = { 'ref', 'path' },
     values = { ref = completion.words('HEAD'), path = completion.paths },
     run = function(arguments)
@@ -222,7 +243,7 @@ return {
     end,
   },
   rule = {
-    summary = 'Explain a rule',
+    summary = later('Explain a rule'),
     positional = { 'id' },
     values = { id = completion.rules },
     run = function(arguments)
@@ -231,31 +252,31 @@ return {
   },
 
   soc = {
-    summary = 'Choose the target SoC',
+    summary = later('Choose the target SoC'),
     positional = { 'soc' },
     values = { soc = completion.socs },
     run = choose_soc,
   },
   status = {
-    summary = 'Show the version, the target SoC and the settings file',
+    summary = later('Show the version, the target SoC and the settings file'),
     run = function()
       request('ascend.status', { path = current_path() or '.' }, results.show_status)
     end,
   },
-  hints = switch('inlay_hints', 'Switch inlay hints on or off'),
-  lenses = switch('code_lenses', 'Switch code lenses on or off'),
+  hints = switch('inlay_hints', later('Switch inlay hints on or off')),
+  lenses = switch('code_lenses', later('Switch code lenses on or off')),
   attach = {
-    summary = 'Attach the server to this buffer',
+    summary = later('Attach the server to this buffer'),
     run = function()
       return (files.path_of(0) and server.attach or needs_file)(vim.api.nvim_get_current_buf())
     end,
   },
   cancel = {
-    summary = 'Cancel the running commands',
+    summary = later('Cancel the running commands'),
     run = function()
-      report.info(requests.cancel() and 'cancelled' or 'nothing is running')
+      report.info(requests.cancel() and tr('cancelled') or tr('nothing is running'))
     end,
   },
-  restart = { summary = 'Restart the server', run = server.restart },
-  log = { summary = 'Open the log', run = server.show_log },
+  restart = { summary = later('Restart the server'), run = server.restart },
+  log = { summary = later('Open the log'), run = server.show_log },
 }

@@ -1,6 +1,7 @@
 --- The window that shows results. Each result replaces the last one in its tab page.
 local quickfix = require('ascend.quickfix')
 local report = require('ascend.report')
+local tr = require('ascend.language').tr
 
 local M = {}
 
@@ -18,7 +19,7 @@ end
 
 local function open(link)
   if not vim.uv.fs_stat(link.path) and vim.fn.bufloaded(link.path) == 0 then
-    return report.error(link.path .. ' does not exist')
+    return report.error(tr('%s does not exist', link.path))
   end
   local windows = { vim.fn.win_getid(vim.fn.winnr('#')), unpack(vim.api.nvim_tabpage_list_wins(0)) }
   local window = vim.iter(windows):find(holds_file)
@@ -54,7 +55,7 @@ local function follow(links)
   if chosen then
     open(chosen)
   else
-    report.warn('there is no link in this line')
+    report.warn(tr('there is no link in this line'))
   end
 end
 
@@ -80,12 +81,12 @@ local function map_keys(buf, title, page)
       action(unpack(arguments))
     end, { buffer = buf, nowait = true, desc = description })
   end
-  map('<CR>', 'Follow the link', follow, page.links)
-  map('gf', 'Follow the link', follow, page.links)
-  map('<Tab>', 'Go to the next link', move_to_link, page.links, 1)
-  map('<S-Tab>', 'Go to the previous link', move_to_link, page.links, -1)
-  map('gq', 'Put the links in the quickfix list', list_links, title, page)
-  map('q', 'Close the result', vim.api.nvim_buf_delete, buf, {})
+  map('<CR>', tr('Follow the link'), follow, page.links)
+  map('gf', tr('Follow the link'), follow, page.links)
+  map('<Tab>', tr('Go to the next link'), move_to_link, page.links, 1)
+  map('<S-Tab>', tr('Go to the previous link'), move_to_link, page.links, -1)
+  map('gq', tr('Put the links in the quickfix list'), list_links, title, page)
+  map('q', tr('Close the result'), vim.api.nvim_buf_delete, buf, {})
 end
 
 --- `arguments` are those of the command behind the result: a command typed in the viewer is about the same file.
