@@ -167,9 +167,10 @@ def test_a_lone_shape_gets_a_tuple_around_it(cli, tree):
     assert '"((4, 2), (4, 2))"' in found.read(TTK)
 
 
-def test_names_that_are_made_of_a_members_are_listed(cli, tree):
+@pytest.mark.parametrize("name", ["outScale_", "scale0"])
+def test_names_that_are_made_of_a_members_are_listed(cli, tree, name):
     header = "foo/op_kernel/foo.h"
-    tree(operator(others={header: "float rescaled;\nstruct Info { float outScale_; };"}))
+    tree(operator(others={header: f"float rescaled;\nstruct Info {{ float {name}; }};"}))
     left = edit(cli, "remove", DEF, "scale")["left"]
     assert [place["line"] for place in left if place["path"] == header] == [2]
 
@@ -189,3 +190,9 @@ def test_an_output_may_take_an_inputs_name(cli, tree):
     found = tree(operator())
     assert {place["path"] for place in edit(cli, "rename", DEF, "y", "x")["left"]} == {LAUNCHER, KERNEL}
     assert 'Output("x")' in found.read(DEF) and ".OUTPUT(x," in found.read(PROTO)
+
+
+def test_a_plugin_that_knows_a_new_attribute_already_is_listed(cli, tree):
+    tree(operator(others={(path := "foo/framework/foo_onnx_plugin.cpp"): 'bool Refuses() { return name == "shift"; }'}))
+    left = edit(cli, "add-attribute", DEF, "shift", "--type", "Float", "--default", "0")["left"]
+    assert [place["message"] for place in left if place["path"] == path] == ["this already names `shift`"]

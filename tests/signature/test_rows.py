@@ -1,6 +1,6 @@
 import pytest
 
-from tests.operator.fixtures import BINARY, DEF, KERNEL, TILING, binary, entry, files
+from tests.operator.fixtures import BINARY, DEF, KERNEL, PROTO, TILING, binary, entry, files
 from tests.signature.fixtures import API, README, operator
 from tests.signature.test_members import edit
 
@@ -65,6 +65,12 @@ def left_in(path, cli, *command):
             ["the kernel branches on the type here, and has no branch for `DT_BF16`"],
         ),
         ("using U = conditional_t<IsSameType<T, int32_t>::value, A, B>;", "bf16", []),
+        ("bool a = is_same_v<KV, half>, b = is_same_v<KV, bfloat16_t>;", "bf16", []),
+        (
+            "bool a = is_same_v<KV, half>, b = is_same_v<BIAS, bfloat16_t>;",
+            "bf16",
+            ["the kernel branches on the type here, and has no branch for `DT_BF16`"],
+        ),
         (
             "void In() { DataCopyPad(a, b, n * sizeof(T)); }",
             "int4",
@@ -133,3 +139,48 @@ def test_the_compile_info_is_listed_for_another_architecture(cli, tree):
     tree(operator(others={(path := "foo/op_host/foo_tiling.h"): "struct FooCompileInfo { int cores; };"}))
     assert left_in(path, cli, "add-soc", DEF, "ascend910_93") == []
     assert len(left_in(path, cli, "add-soc", DEF, "ascend950")) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "is_listed"),
+    [
+        ("bool Ok() { return xDtype_ == ge::DT_FLOAT16 && biasDtype_ == ge::DT_BF16; }", True),
+        ("bool Ok() { return (a == ge::DT_FLOAT16 || a == ge::DT_FLOAT) && b == ge::DT_BF16; }", True),
+        ('const Table TYPES = {{"a", {ge::DT_FLOAT, ge::DT_FLOAT16}}, {"b", {ge::DT_BF16}}};', True),
+        ("bool Ok() { return xDtype_ == ge::DT_FLOAT16 || xDtype_ == ge::DT_BF16; }", False),
+        ("bool Ok() { return maskDtype_ == ge::DT_FLOAT16 && biasDtype_ == ge::DT_BF16; }", False),
+    ],
+)
+def test_a_test_is_listed_though_another_tensor_has_the_dtype(cli, tree, code, is_listed):
+    tree(operator(others={(path := "foo/op_host/foo_check.cpp"): code}))
+    assert left_in(path, cli, *BF16) == ["this names other dtypes, but not `DT_BF16`"] * is_listed
+
+
+@pytest.mark.parametrize(("value", "count"), [("ge::DT_FLOAT", 1), ("context->GetInputDataType(0)", 0)])
+def test_dtype_inference_is_listed_unless_it_copies_an_inputs(cli, tree, value, count):
+    code = f"void Infer(gert::InferDataTypeContext* context) {{ context->SetOutputDataType(0, {value}); }}"
+    tree(operator(others={(path := "foo/op_host/foo_infershape.cpp"): code}))
+    assert left_in(path, cli, *BF16) == ["dtype inference does not know `DT_BF16`"] * count
+
+
+def test_the_ir_gains_a_dtype_that_another_soc_had_without_it(cli, tree):
+    override = """OpAICoreConfig config;
+        config.DynamicCompileStaticFlag(true).DynamicRankSupportFlag(true).DynamicShapeSupportFlag(true);
+        config.Input("x").DataType({ge::DT_BF16}).Format({ge::FORMAT_ND});
+        config.Output("y").DataType({ge::DT_BF16}).Format({ge::FORMAT_ND});
+        this->AICore().AddConfig("ascend950", config);"""
+    found = tree(operator().replace('"ascend910b");', f'"ascend910b");\n{override}'))
+    edit(cli, *BF16, "--soc", "ascend910b")
+    assert found.read(PROTO).count("DT_FLOAT16, DT_BF16}") == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        ("return GetSocVersion() == SocVersion::ASCEND310P;", "this tells SoCs apart, and does not name `ascend950`"),
+        ("return l0op::TransData(x);", "this converts for the kernel of `ascend910b`; `ascend950` may not need it"),
+    ],
+)
+def test_aclnn_code_that_depends_on_the_hardware_is_listed(cli, tree, code, left):
+    tree(operator(others={(path := "foo/op_api/prepare.cpp"): f"auto Prepare(aclTensor* x) {{ {code} }}"}))
+    assert left_in(path, cli, "add-soc", DEF, "ascend950") == [left]

@@ -112,7 +112,7 @@ class Lowering:
         if word.child_count:
             _, word, arguments = self.split_name(word)
         parts = (_HANDLERS[owner.kind_id](self, owner),)
-        return self._make("member", self._word(word), parts, syntax, arguments, KINDS[children[1].kind_id])
+        return self._make("member", self._word(word), parts, syntax, arguments, children[1].type)
 
     def _call(self, syntax: Syntax) -> Node:
         children = syntax.children

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
@@ -9,7 +11,7 @@ from ascend_analyzers.base.names import quoted
 from ascend_analyzers.operators.companions.prototype import IrTypes
 from ascend_analyzers.operators.definition.model import Tensor
 from ascend_analyzers.operators.refactor.draft import Draft, place_of
-from ascend_analyzers.operators.rules.prototype import accepted_dtypes, declared_dtypes, extend_types
+from ascend_analyzers.operators.rules.prototype import accepted_dtypes, declared_dtypes, dtypes_in, extend_types
 from ascend_analyzers.operators.rules.prototype_members import paired
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
@@ -29,7 +31,8 @@ def update_prototype(draft: Draft) -> None:
     lost: set[str] = set()
     for types, tensors in users.items():
         was, now = ([declared_dtypes(whole, tensor) for tensor in tensors] for whole in (draft.before, after))
-        gained = {dtype for old, new in zip(was, now, strict=True) for dtype in new if dtype not in old}
+        # Another SoC may have had the dtype already, without the IR knowing it.
+        gained = {dtype for t in tensors for _, dtype in _by_soc(after, t) - _by_soc(draft.before, t, after.tables)}
         accepted = accepted_dtypes(types, after.project.settings) if types.known else set()
         added = sorted(gained - accepted)
         names = quoted(tensor.name.text for tensor in tensors)
@@ -41,6 +44,17 @@ def update_prototype(draft: Draft) -> None:
     if lost:
         draft.notes.append(tr("The IR is public, so it keeps {}.", quoted(sorted(lost))))
     draft.apply(edits)
+
+
+def _by_soc(whole: WholeOperator, tensor: Tensor, socs: Iterable[str] = ()) -> set[tuple[str, str]]:
+    """One of `socs` that it lacks counts as having every dtype of the others."""
+    found = {
+        (soc, entry.text)
+        for table in whole.subject.trusted_tables
+        for soc in table.socs
+        for entry in dtypes_in(table, tensor)
+    }
+    return found | {(soc, dtype) for soc in socs if soc not in whole.tables for _, dtype in found}
 
 
 def _is_written_out(whole: WholeOperator, types: IrTypes) -> bool:

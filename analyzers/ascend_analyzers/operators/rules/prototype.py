@@ -14,6 +14,7 @@ from ascend_analyzers.hardware.dtypes import DTYPES, similar_dtypes
 from ascend_analyzers.operators.companions.ir_types import DTYPE_ALIASES, NAMED_SETS
 from ascend_analyzers.operators.companions.prototype import IrTypes, Prototype
 from ascend_analyzers.operators.definition.model import Tensor
+from ascend_analyzers.operators.definition.tables import Table
 from ascend_analyzers.operators.rules.prototype_members import paired
 from ascend_analyzers.operators.whole.edits import fix_of, insert_after, replacement
 from ascend_analyzers.operators.whole.operator import RULES, WholeOperator
@@ -109,12 +110,16 @@ def accepted_dtypes(types: IrTypes, settings: Settings) -> set[str]:
 
 def declared_dtypes(whole: WholeOperator, tensor: Tensor) -> dict[str, Name]:
     declared: dict[str, Name] = {}
-    label = tensor.label
     for table in whole.subject.trusted_tables:
-        for merged, (dtypes, _) in zip(table.tensors, table.cells, strict=True):
-            for entry in dtypes.entries if merged.tensor.certain and merged.tensor.label == label else ():
-                declared.setdefault(entry.text, entry)
+        for entry in dtypes_in(table, tensor):
+            declared.setdefault(entry.text, entry)
     return declared
+
+
+def dtypes_in(table: Table, tensor: Tensor) -> list[Name]:
+    pairs = zip(table.tensors, table.cells, strict=True)
+    own = (dtypes for merged, (dtypes, _) in pairs if merged.tensor.certain and merged.tensor.label == tensor.label)
+    return [entry for dtypes in own for entry in dtypes.entries]
 
 
 def extend_types(whole: WholeOperator, types: IrTypes, missing: Sequence[str]) -> Edit:

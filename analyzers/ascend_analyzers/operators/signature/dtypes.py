@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
+from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.gates.trial import Listed
-from ascend_analyzers.operators.signature import pages
-from ascend_analyzers.operators.signature.branches import leave_branches
+from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.signature import host_branches, kernel_branches, pages
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text, put
+from ascend_analyzers.operators.signature.new_dtype import NewDtype
 from ascend_analyzers.operators.whole.slots import Slot
 
 _OTHER_SOCS = ("ascend910", "ascend310p", "ascend910b", "ascend950")
@@ -60,7 +62,26 @@ def follow(job: Job) -> None:
             pages.add_dtypes(job, slot, list(dict.fromkeys(gain.dtype for gain in gains if gain.slot == slot)))
         for dtype, like in dict.fromkeys((gain.dtype, gain.like) for gain in gains):
             taken = {row[g.slot] for g in gains if g.dtype == dtype for row in new.rows(g.soc) or () if g.slot in row}
-            leave_branches(job, [gain.soc for gain in gains], dtype, like, taken - {gain.dtype for gain in gains})
+            tensors = {gain.slot.name.text for gain in gains if gain.dtype == dtype}
+            others = taken - {gain.dtype for gain in gains}
+            _leave_branches(job, NewDtype(dtype, like, others, tensors, [gain.soc for gain in gains]))
+
+
+def _leave_branches(job: Job, new: NewDtype) -> None:
+    host_branches.leave(job, new)
+    kernel_branches.leave(job, new)
+    ours, theirs = map(_in_prose, (new.like, new.dtype))
+    pages.leave_pages(job, ours, tr("this page does not have `{}`", new.dtype), unless=theirs)
+    for path in (path for path in job.code(Role.ACLNN).paths if re.fullmatch(r"aclnn\w*\.h", os.path.basename(path))):
+        data = job.source(path).data
+        # One that lacks other dtypes too is not kept up to date.
+        is_kept = all(re.search(_in_prose(dtype).encode(), data) for dtype in new.had)
+        if is_kept and (comment := re.search(ours.encode(), data)) and not re.search(theirs.encode(), data):
+            job.leave(Span(path, *comment.span()), tr("this comment does not have `{}`", new.dtype))
+
+
+def _in_prose(dtype: str) -> str:
+    return rf"\b{short_name(dtype).replace('BF16', 'BF(?:LOAT)?16')}(?:32)?\b"
 
 
 def _lookups(gates: Gates, soc: str) -> Iterator[_Lookup]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -86,6 +87,13 @@ class Job(Draft):
 
     def code(self, role: Role) -> Code:
         return code_in(self.project, self.root, role) if self.before.layout.root else Code(self.project, role, ())
+
+    def built_for(self, paths: Iterable[str], socs: Iterable[str]) -> list[str]:
+        """Only `arch35` is known to be for one architecture."""
+        newer = {(facts := self.before.subject.socs.get(soc)) is not None and facts.npu_arch == 3510 for soc in socs}
+        own = {path: bool(re.search(r"arch35|regbase|_apt\.", path[len(self.root) :])) for path in paths}
+        older = [path for path in own if re.search(r"arch[23][02]|310p|910b", path[len(self.root) :])]
+        return [path for path, is_newer in own.items() if (is_newer in newer if is_newer or path in older else True)]
 
     def files_in(self, *folders: str) -> list[str]:
         """With tests. In a directory of several operators, those that name this one."""

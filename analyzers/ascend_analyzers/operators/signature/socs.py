@@ -10,13 +10,15 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import pages
-from ascend_analyzers.operators.signature.branches import built_for
 from ascend_analyzers.operators.signature.handover import structs
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 # `__CCE_AICORE__`, by `__NPU_ARCH__`.
 _CORES: dict[int | None, int] = {1001: 100, 2002: 200, 2201: 220, 3002: 300, 3510: 310}
+_ASKS_FOR_SOC = ("GetSocVersion", "GetCurNpuArch")
+# aclnn code makes up for the formats and dtypes that a kernel lacks.
+_ADAPTERS = ("TransData", "TransDataSpecial", "Transpose", "Cast")
 _SOURCES = re.compile(rb"add_(?:all_)?modules_sources\w*|add_kernel_sources|add_ops_compile_options")
 _CMAKE_TEST = rb"(?m)^\s*(?:else)?if\s*\([^)]*\b(%s)\b"
 
@@ -36,7 +38,7 @@ def _leave_conditionals(job: Job, soc: str, model: str) -> None:
         re.compile(rb"__NPU_ARCH__\s*[=!]=\s*%d|__CCE_AICORE__\s*[=!]=\s*%d" % (arch or 0, _CORES.get(arch, 0)))
         for arch in (ours, theirs)
     )
-    for header in (kernel.program.headers[path] for path in built_for(job, kernel.paths, [soc])):
+    for header in (kernel.program.headers[path] for path in job.built_for(kernel.paths, [soc])):
         if (test := old.search(header.text)) and not new.search(header.text):
             job.leave(Span(header.path, *test.span()), tr("this tests for `{}`, but not for `{}`", model, soc))
     for script in (job.source(path) for path in job.files_in() if path.endswith("CMakeLists.txt")):
@@ -52,11 +54,14 @@ def follow(job: Job, soc: str, model: str | None) -> None:
         return
     old, new = _spellings(whole, model), _spellings(whole, soc)
     for code in (job.code(Role.HOST), job.code(Role.ACLNN)):
-        built = set(built_for(job, code.paths, [soc])) - {whole.operator.path}
+        built = set(job.built_for(code.paths, [soc])) - {whole.operator.path}
         for function in (f for f in code.defined if f.unit.path in built):
             text, (path, start, end) = code.program.headers[function.unit.path].text, function.span
             if (test := old.search(text, start, end)) and not new.search(text, start, end):
                 job.leave(Span(path, *test.span()), tr("this tests for `{}`, but not for `{}`", model, soc))
+    aclnn = job.code(Role.ACLNN)
+    asks = (s.word_span(call) for s, call in aclnn.calls(*_ASKS_FOR_SOC) if not new.search(s.file.header.text))
+    job.leave_unvisited(asks, tr("this tells SoCs apart, and does not name `{}`", soc))
     _leave_conditionals(job, soc, model)
     gates = Gates.of(whole)
     for slot, dtype in (
@@ -74,9 +79,11 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             job.leave(
                 registration.operator_type.span, tr("this tiling was written for `{}`, and may need porting", model)
             )
+        adapters = (scope.word_span(call) for scope, call in aclnn.calls(*_ADAPTERS))
+        job.leave_unvisited(adapters, tr("this converts for the kernel of `{}`; `{}` may not need it", model, soc))
         host = job.code(Role.HOST)
         job.leave_unvisited(
-            structs(host, built_for(job, host.paths, [soc]), "CompileInfo"),
+            structs(host, job.built_for(host.paths, [soc]), "CompileInfo"),
             tr("these are the facts that tiling needs of `{}`; `{}` may need others", model, soc),
         )
         scripts = [job.source(os.path.join(job.root, part, "CMakeLists.txt")) for part in ("", "op_host", "op_kernel")]

@@ -25,7 +25,13 @@ def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
     """`hasSink` is made of `sinks`. `x_scale` is not made of `x` if it is one of the others."""
     own = _stem(name)
     longer = [stem for stem in map(_stem, others) if own in stem and stem != own]
-    return {word for word in header.words if own in (stem := _stem(word)) and not any(map(stem.count, longer))}
+    # A dimension's number may follow, as in `keyStride0`.
+    stems = ((word, _stem(word) + _stem(word.removesuffix("0"))) for word in header.words)
+    return {word for word, stem in stems if own in stem and not any(map(stem.count, longer))}
+
+
+def is_made_of(code: str, names: Iterable[str]) -> bool:
+    return any(_stem(name) in _stem(code) for name in names)
 
 
 def _stem(name: str) -> str:

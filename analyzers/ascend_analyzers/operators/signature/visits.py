@@ -71,6 +71,7 @@ def write(job: Job, shift: Shift) -> None:
             for field in fields[-1:]:
                 job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", field.name.text, shift.name))
     _leave_carriers(job, shift)
+    _leave_foreign(job, shift.name, tr("this already names `{}`", shift.name))
     host = job.code(Role.HOST)
     if side is not Side.ATTRIBUTE and shift.slot.presence == "optional":
         message = tr("the kernel may need a field that says whether `{}` is given", shift.name)
@@ -172,11 +173,23 @@ def leave_in_place(job: Job, output: Slot, name: str) -> None:
 
 
 def leave_mentions(job: Job, name: str, message: str) -> None:
-    word, others = re.escape(name), [slot.name.text for slots in job.before.signature.values() for slot in slots]
+    others = [slot.name.text for slots in job.before.signature.values() for slot in slots]
     for code in map(job.code, (Role.HOST, Role.ACLNN, Role.KERNEL)) if len(name) > _PLAIN_WORD else ():
         for header in (code.program.headers[path] for path in code.paths if path != job.before.operator.path):
             if span := first_of(header, names_made_of(header, name, others)):
                 job.leave(span, message)
+    _leave_foreign(job, name, message)
+    leave_pages(
+        job,
+        r"\b"
+        + "_?".join(map(re.escape, name.split("_"))).join(("(?i:", ")"))
+        + r"(?:Optional|Out|Ref)?\s*(?:</td>|\||[（(]|,\s*$)",
+        message,
+    )
+
+
+def _leave_foreign(job: Job, name: str, message: str) -> None:
+    word = re.escape(name)
     for path in (
         path
         for folders in _FOREIGN
@@ -188,10 +201,3 @@ def leave_mentions(job: Job, name: str, message: str) -> None:
             job.source(path).data,
         ):
             job.leave(Span(path, *match.span()), message)
-    leave_pages(
-        job,
-        r"\b"
-        + "_?".join(map(re.escape, name.split("_"))).join(("(?i:", ")"))
-        + r"(?:Optional|Out|Ref)?\s*(?:</td>|\||[（(]|,\s*$)",
-        message,
-    )

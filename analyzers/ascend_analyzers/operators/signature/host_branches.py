@@ -1,0 +1,90 @@
+"""Where tiling, inference and aclnn code tell dtypes apart, and do not know a new one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.source import Span
+from ascend_analyzers.cpp.index.nodes import Node
+from ascend_analyzers.cpp.index.program import Scope
+from ascend_analyzers.cpp.index.summary import Summary
+from ascend_analyzers.hardware.attributes import Side
+from ascend_analyzers.operators.code.directory import Code
+from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.signature.job import Job
+from ascend_analyzers.operators.signature.new_dtype import NewDtype
+
+# Compared, or in a list or a table; not assigned, returned or passed as a default.
+_TOLD_APART = (
+    rb"(?:[=!]=\s*(?:\w+_cast<\w+>\()?|case\s+|\{\s*(?:[\w:]+\s*,\s*)*|tuple\([^;()]*)(?:\w+::)*(%s)\b|\b(%s)\s*[=!]="
+)
+
+
+def leave(job: Job, new: NewDtype) -> None:
+    host, dtype = job.code(Role.HOST), new.dtype
+    for code in (host, job.code(Role.ACLNN)):
+        for file in code.program.files_with(new.like, *new.had, among=job.built_for(code.paths, new.socs)):
+            for span in _lacking(job, code, file, new):
+                job.leave(span, tr("this names other dtypes, but not `{}`", dtype))
+    built = set(job.built_for(host.paths, new.socs))
+    for scope, call in (found for found in host.calls("GetSizeByDataType") if found[0].file.path in built):
+        if new.is_first_packed:
+            job.leave(scope.word_span(call), tr("`{}` has less than a byte; check this size", dtype))
+        elif scope.body.taker(call).is_binary("=="):
+            job.leave(scope.owner.name.span, tr("this branches on the size of a dtype; check it for `{}`", dtype))
+    job.leave_unvisited(_inferences(job, new), tr("dtype inference does not know `{}`", dtype))
+    tilings = {path for path in built if "infer" not in os.path.basename(path)} - {path for path, _ in job.settled}
+    job.leave_unvisited(
+        (
+            scope.word_span(call)
+            for scope, call in host.calls("GetDataType")
+            if scope.file.path in tilings and dtype not in scope.file.header.words
+        ),
+        tr("tiling reads a dtype here; check it for `{}`", dtype),
+    )
+
+
+def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Span]:
+    """One place for each list and each function."""
+
+    def names_others(words: set[str]) -> bool:
+        return new.like in words or len(words & new.had) > 1
+
+    for variable in (*file.variables, *(field for owner in file.classes for field in owner.fields)):
+        if variable.value and variable.value.kind == "list" and (file.path, variable.name.text) not in job.settled:
+            words = {node.text for node in variable.value.walk()}
+            if new.dtype in words:
+                yield from _first_test(code.program.outside(file.path), variable.value.walk(), new)
+            elif names_others(words):
+                yield variable.name.span
+    told = re.compile(_TOLD_APART % (("|".join(sorted({new.like, *new.had})).encode(),) * 2))
+    for function in file.defined if file.path != job.before.operator.path else ():
+        if new.dtype in function.words:
+            yield from (span for scope in code.scopes([function]) for span in _first_test(scope, scope.body.nodes, new))
+        elif names_others(function.words) and (first := told.search(file.header.text, *function.span[1:])):
+            yield Span(file.path, *first.span(first.lastindex or 0))
+
+
+def _first_test(scope: Scope, nodes: Iterable[Node], new: NewDtype) -> list[Span]:
+    """Each list is a test, and so are all the comparisons of one thing."""
+    tests: dict[tuple[str, Node | None], list[Node]] = {}
+    for node in nodes:
+        named = [part.bare for part in node.parts if part.bare.kind == "name" and part.bare.text.startswith("DT_")]
+        if node.kind == "list" and named:
+            tests["", node] = named
+        elif node.is_binary("==", "!=") and len(named) == 1:
+            tests.setdefault((scope.text(node.parts[node.parts[0].bare in named]), None), []).extend(named)
+    lacking = (named for (subject, _), named in tests.items() if new.is_missing(subject, {n.text for n in named}))
+    return [scope.span(named[0]) for named in lacking][:1]
+
+
+def _inferences(job: Job, new: NewDtype) -> Iterator[Span]:
+    """Where an output that gains it is not simply given an input's dtype."""
+    outputs = {slot.position for slot in job.after().signature[Side.OUTPUT] if slot.name.text in new.tensors}
+    for scope, call in job.code(Role.HOST).calls("SetOutputDataType"):
+        for index, value in [call.arguments] if len(call.arguments) == 2 and new.dtype not in scope.owner.words else ():
+            if scope.constant(index) in outputs and not scope.value(value).is_call("GetInputDataType"):
+                yield scope.word_span(call)

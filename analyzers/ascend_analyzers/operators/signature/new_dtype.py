@@ -1,0 +1,31 @@
+"""A dtype that some tensors gain, and whether a test in their code lacks it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ascend_analyzers.operators.signature.spellings import is_made_of
+
+
+class NewDtype(NamedTuple):
+    dtype: str
+    like: str
+    # What else the tensors take that gain it.
+    had: set[str]
+    tensors: set[str]
+    socs: list[str]
+
+    @property
+    def is_first_packed(self) -> bool:
+        """Whether it has less than a byte, unlike its model."""
+        return _is_packed(self.dtype) and not _is_packed(self.like)
+
+    def is_missing(self, subject: str, tested: set[str]) -> bool:
+        """From what one thing is tested for. Other tensors may have had it, so the code around may well name it."""
+        is_ours = is_made_of(subject, self.tensors) or (len(tested) > 1 and tested <= self.had)
+        return self.dtype not in tested and is_ours and not tested.isdisjoint(self.had)
+
+
+def _is_packed(dtype: str) -> bool:
+    return re.match(r"DT_(?:U?INT|FLOAT)[1-6](?!\d)", dtype) is not None
