@@ -196,3 +196,18 @@ def test_a_plugin_that_knows_a_new_attribute_already_is_listed(cli, tree):
     tree(operator(others={(path := "foo/framework/foo_onnx_plugin.cpp"): 'bool Refuses() { return name == "shift"; }'}))
     left = edit(cli, "add-attribute", DEF, "shift", "--type", "Float", "--default", "0")["left"]
     assert [place["message"] for place in left if place["path"] == path] == ["this already names `shift`"]
+
+
+def test_a_kernel_that_defines_gm_addr_itself_is_edited(cli, tree):
+    found = tree(operator().replace("__global__", "#define GM_ADDR uint8_t*\n__global__"))
+    edit(cli, "add-input", DEF, "bias", "--like", "x")
+    assert "(GM_ADDR x, GM_ADDR bias, GM_ADDR y," in found.read(KERNEL)
+
+
+def test_parameters_that_a_macro_gives_are_listed(cli, tree):
+    entry = "__global__ void foo(GM_ADDR x, GM_ADDR y,"
+    tree(operator().replace(entry, "#define TENSORS GM_ADDR x, GM_ADDR y\n__global__ void foo(TENSORS,"))
+    left = edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]
+    assert [place["message"] for place in left if place["path"] == KERNEL] == [
+        "a macro or a conditional gives the parameters; change them for input `bias`"
+    ]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.operator.fixtures import BINARY, DEF, KERNEL, PROTO, TILING, binary, entry, files
@@ -184,3 +186,18 @@ def test_the_ir_gains_a_dtype_that_another_soc_had_without_it(cli, tree):
 def test_aclnn_code_that_depends_on_the_hardware_is_listed(cli, tree, code, left):
     tree(operator(others={(path := "foo/op_api/prepare.cpp"): f"auto Prepare(aclTensor* x) {{ {code} }}"}))
     assert left_in(path, cli, "add-soc", DEF, "ascend950") == [left]
+
+
+def test_a_kernel_of_another_format_does_not_serve_a_new_row(cli, tree):
+    blocked = entry("bfloat16")
+    blocked["inputs"][0]["format"] = "FRACTAL_NZ"
+    found = tree(files(binary=binary(entry("float32"), entry("float16"), blocked)))
+    edit(cli, *BF16)
+    inputs = [kernel["inputs"][0] for kernel in json.loads(found.read(BINARY))["op_list"]]
+    assert [own["format"] for own in inputs if own["dtype"] == "bfloat16"] == ["FRACTAL_NZ", "ND"]
+
+
+@pytest.mark.parametrize(("dtypes", "count"), [("FLOAT32, FLOAT16", 1), ("FLOAT16", 0)])
+def test_a_headers_comment_is_listed_if_it_was_up_to_date(cli, tree, dtypes, count):
+    tree(operator(others={(path := "foo/op_api/aclnn_foo.h"): f"// x takes {dtypes}\nint aclnnFoo();"}))
+    assert left_in(path, cli, *BF16) == ["this comment does not have `DT_BF16`"] * count

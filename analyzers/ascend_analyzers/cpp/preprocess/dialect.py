@@ -21,7 +21,7 @@ class Dialect(Struct, eq=False, dict=True):
     # C++ that stands in for the platform's headers: macros, and functions as `Result Name();`.
     prelude: Callable[[], bytes]
     find_header: FindHeader
-    # Macros that are read as calls even where they are defined, such as those that log.
+    # Macros that are read as written even where they are defined, such as those that log.
     is_opaque: Callable[[bytes], object]
     # Macros that only a test build defines.
     is_never_defined: Callable[[bytes], object]

@@ -15,7 +15,14 @@ from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEnt
 from ascend_analyzers.operators.definition.items import Items
 from ascend_analyzers.operators.definition.tables import Table
 from ascend_analyzers.operators.whole.binary_edits import add_entries
-from ascend_analyzers.operators.whole.binary_match import Row, decides_kernel, members_by_column, rows_of, serves
+from ascend_analyzers.operators.whole.binary_match import (
+    Row,
+    decides_kernel,
+    members_by_column,
+    rows_of,
+    serves,
+    serves_format,
+)
 from ascend_analyzers.operators.whole.edits import insert_after
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
@@ -45,13 +52,13 @@ class Kernels:
     def hand_made_key(self, copies: Sequence[tuple[Row, Row]]) -> Span | None:
         """The last one, if a copy needs a kernel: only the operator's code knows what its key would be."""
         keyed = [entry for entry in self._config.entries if entry.custom_key]
-        is_needed = keyed and not all(self._serving(new) for _, new in copies)
+        is_needed = keyed and any(self._lacks(*pair) for pair in copies)
         return self._config.spans.value(*keyed[-1].path(), "simplified_key") if is_needed else None
 
     def add(self, copies: Sequence[tuple[Row, Row]]) -> list[Edit]:
         """For each old row and its copy, repeat the old row's kernels, unless one already serves the copy."""
         config, attributes = self._config, self._whole.operator.attributes
-        missing = [(old, new) for old, new in copies if not self._serving(new)]
+        missing = [(old, new) for old, new in copies if self._lacks(old, new)]
         if not missing:
             return []
         if self.hand_made_key(missing):
@@ -90,6 +97,16 @@ class Kernels:
         if len(unneeded) == len(entries):
             raise CommandError(tr("{} has no kernel for any other row, and would be left empty", self._name))
         return Items(spans.source, [spans.value(*entry.path()) for entry in entries]).remove(unneeded)
+
+    def _lacks(self, old: Row, new: Row) -> bool:
+        """Formats count if they did for the old row."""
+        return not self._serving(new) or (self._has_formats(old) and not self._has_formats(new))
+
+    def _has_formats(self, row: Row) -> bool:
+        return any(
+            all(serves_format(member, cell.format.text) for member, cell in pairs if decides_kernel(cell.tensor))
+            for pairs in (zip(self._members[entry.position], row, strict=False) for entry in self._serving(row))
+        )
 
     def _serving(self, row: Row) -> list[BinaryEntry]:
         return [entry for entry in self._config.entries if self._serves(entry, row)]

@@ -16,7 +16,9 @@ CANN_HEADER = re.compile(
 )
 _CUSTOMARY = ("", "include", "inc", "utils/inc", "common", "common/inc", "common/include")
 _BELOW_COMMON = ("common/inc/op_host", "common/inc/op_api", "common/inc/op_kernel", "common/stub/op_api")
-_LOGS = re.compile(rb"(?:OPS?_LOG_?[DIWE](?:VENT)?|\w*_INNER_ERR_REPORT\w*|OP_LOGE_(?:FOR|WITH)\w+|OPS_REPORT_\w+_ERR)")
+_OPAQUE = re.compile(
+    rb"OPS?_LOG_?[DIWE](?:VENT)?|\w*_INNER_ERR_REPORT\w*|OP_LOGE_(?:FOR|WITH)\w+|OPS_REPORT_\w+_ERR|GM_ADDR"
+)
 _TEST_ONLY = re.compile(rb"\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b)\w*")
 
 
@@ -79,4 +81,4 @@ def _prelude() -> bytes:
         return file.read()
 
 
-CANN = Dialect(_prelude, find_header, _LOGS.fullmatch, _TEST_ONLY.fullmatch)
+CANN = Dialect(_prelude, find_header, _OPAQUE.fullmatch, _TEST_ONLY.fullmatch)

@@ -116,7 +116,9 @@ class Job(Draft):
 
     def _accept(self, finding: Finding) -> None:
         """Code and tests may lag behind, if the list says so."""
-        if finding.severity is Severity.ERROR and f"{os.sep}tests{os.sep}" not in finding.span.path[len(self.root) :]:
+        is_listed = finding.rule == "kernel-arity" and any(place.span == finding.span for place in self.left)
+        is_test = f"{os.sep}tests{os.sep}" in finding.span.path[len(self.root) :]
+        if finding.severity is Severity.ERROR and not (is_listed or is_test):
             super()._accept(finding)
         if (finding.severity, finding.message) not in self._known:
             self.leave(finding.span, finding.message)
