@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.operator.fixtures import BINARY, DEF, KERNEL, PROTO, TILING
+from tests.operator.fixtures import BINARY, DEF, KERNEL, PROTO, TENSORS, TILING, files
 from tests.signature.fixtures import API, HOST_TEST, KERNEL_TEST, LAUNCHER, README, TTK, contents, operator
 
 MODE = ("add-attribute", DEF, "mode", "--type", "Int", "--default", "3", "--position", "0")
@@ -211,3 +211,25 @@ def test_parameters_that_a_macro_gives_are_listed(cli, tree):
     assert [place["message"] for place in left if place["path"] == KERNEL] == [
         "a macro or a conditional gives the parameters; change them for input `bias`"
     ]
+
+
+def test_a_config_that_is_used_again_gets_the_tensor_each_time(cli, tree):
+    def restated(dtypes, soc):
+        lists = f".ParamType(REQUIRED).DataType({{{dtypes}}}).FormatList({{ge::FORMAT_ND}});"
+        return f'config.Input("x"){lists}\nconfig.Output("y"){lists}\nthis->AICore().AddConfig("{soc}", config);\n'
+
+    configs = restated("ge::DT_FLOAT16", "ascend310p") + restated("ge::DT_INT8, ge::DT_BF16, ge::DT_FLOAT", "ascend950")
+    found = tree(files(f"{TENSORS}OpAICoreConfig config;\n{configs}"))
+    edit(cli, "add-input", DEF, "bias", "--like", "x", "--optional")
+    assert found.read(DEF).count('config.Input("bias").ParamType(OPTIONAL)') == 2
+
+
+def test_a_test_header_that_is_not_edited_is_listed(cli, tree, tmp_path):
+    tree(operator())
+    (tmp_path / HOST_TEST).unlink()
+    assert cli("generate", "host-tests", DEF).code == 0
+    for path in (tmp_path / "foo/tests/ut/op_host").glob("*.[hc]*"):
+        path.write_text(re.sub(r"\bx\b", "given", path.read_text()))
+    left = edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]
+    assert "the test header does not read input `bias`" in [place["message"] for place in left]
+    assert len({(place["path"], place["message"]) for place in left}) == len(left)

@@ -32,7 +32,13 @@ def _declarations(whole: WholeOperator, slot: Slot) -> list[Tensor | Attribute]:
     overrides = (
         tensor for config in whole.operator.additions for tensor in config.tensors if tensor.label == slot.label
     )
-    return list({member.calls[0].span: member for member in (slot.member, *overrides)}.values())
+    return list({tuple(call.span for call in member.calls): member for member in (slot.member, *overrides)}.values())
+
+
+def _sites(members: Sequence[Tensor | Attribute]) -> list[Site]:
+    """A config that is used again for another SoC declares its tensors again."""
+    calls = (call for member in members for call in member.calls if call.method in ("Input", "Output", "Attr"))
+    return list({call.span: call for call in calls}.values())
 
 
 def _statement(whole: WholeOperator, site: Site) -> Span:
@@ -72,23 +78,20 @@ def _anchor(whole: WholeOperator, slot: Slot) -> tuple[Site, bool]:
     return (min if slot.side is Side.INPUT else max)(members, key=lambda site: site.span), slot.side is not Side.INPUT
 
 
-def _chain(whole: WholeOperator, shift: Shift, model: Tensor | Attribute | None) -> str:
+def _chain(whole: WholeOperator, shift: Shift, model: Site | None) -> str:
     member = shift.slot.member
     if isinstance(member, Attribute):
         default = "" if member.default is None else default_text(member.default)
         return f'Attr("{shift.name}").AttrType({shift.slot.presence.upper()}).{member.type}({default});'
     assert model
-    rest = whole.editor.text(_statement(whole, model.calls[0])._replace(start=model.calls[0].span.end))
+    rest = whole.editor.text(_statement(whole, model)._replace(start=model.span.end))
     return f'{shift.slot.side.value.title()}("{shift.name}"){rest}'
 
 
 def _add(job: Job, shift: Shift) -> None:
     whole, edits = job.after(), list[Edit]()
-    model, *overrides = _declarations(whole, shift.like) if shift.like else [None]
-    places = [
-        (*_anchor(whole, shift.slot), model),
-        *((other.calls[0], True, other) for other in overrides if other and not shift.is_partial),
-    ]
+    model, *overrides = _sites(_declarations(whole, shift.like)) if shift.like else [None]
+    places = [(*_anchor(whole, shift.slot), model), *((o, True, o) for o in overrides if o and not shift.is_partial)]
     for site, is_after, original in places:
         statement = _statement(whole, site)
         receiver = whole.editor.text(statement._replace(end=site.name_span.start))
@@ -117,7 +120,7 @@ def _adjustments(whole: WholeOperator, shift: Shift) -> Iterator[Sequence[Edit] 
 def _remove(job: Job, shift: Shift) -> None:
     whole, edits = job.after(), list[Edit]()
     members = _declarations(whole, whole.signature[shift.slot.side][shift.slot.position])
-    for site in (call for member in members for call in member.calls if call.method in ("Input", "Output", "Attr")):
+    for site in _sites(members):
         statement = _statement(whole, site)
         comment = re.compile(rb"[ \t]*//[^\r\n]*").match(job.source(statement.path).data, statement.end)
         edits.append(whole.editor.remove_lines(statement._replace(end=comment.end()) if comment else statement))

@@ -18,6 +18,7 @@ from ascend_analyzers.base.names import counted
 from ascend_analyzers.base.project import Project, walk
 from ascend_analyzers.base.source import Source, Span
 from ascend_analyzers.operators.cases.format import findings as test_findings
+from ascend_analyzers.operators.cases.format import is_subject as is_test_subject
 from ascend_analyzers.operators.cases.places import files_testing
 from ascend_analyzers.operators.checks.rules.aclnn_launch_arguments import aclnn_launch_arguments
 from ascend_analyzers.operators.checks.rules.host_infer_registration import host_infer_registration
@@ -110,7 +111,7 @@ class Job(Draft):
             yield from (
                 found
                 for path in files_testing(project, self._path)
-                if path.endswith(".csv")
+                if is_test_subject(project, path)
                 for found in test_findings(project, path)
             )
 
@@ -121,7 +122,8 @@ class Job(Draft):
         if finding.severity is Severity.ERROR and not (is_listed or is_test):
             super()._accept(finding)
         if (finding.severity, finding.message) not in self._known:
-            self.leave(finding.span, finding.message)
+            is_repeated = any((span.path, text) == (finding.span.path, finding.message) for span, text in self.left)
+            self.left += [Related(finding.span, finding.message)] * (not is_repeated)
 
     @cached_property
     def _known(self) -> set[tuple[Severity, str]]:
