@@ -233,3 +233,10 @@ def test_a_test_header_that_is_not_edited_is_listed(cli, tree, tmp_path):
     left = edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]
     assert "the test header does not read input `bias`" in [place["message"] for place in left]
     assert len({(place["path"], place["message"]) for place in left}) == len(left)
+
+
+@pytest.mark.parametrize("value", ['R"({"a":1,\n"b":2})"', "')'", '"}"'])
+def test_brackets_in_a_literal_end_no_list(cli, tree, value):
+    found = tree(operator().replace("CreateFrom<float>(2)", f"CreateFrom<float>({value})"))
+    edit(cli, "remove", DEF, "scale")
+    assert '{{"axis", AnyValue::CreateFrom<int64_t>(0)}}, {1}, {1});' in found.read(HOST_TEST)

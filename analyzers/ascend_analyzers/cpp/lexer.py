@@ -27,7 +27,8 @@ _NOT_ASCII = rb"[\xc0-\xff][\x80-\xbf]*"
 _TWINS = {"“": '  "', "”": '"', "‘": "  '", "’": "'", "。": ".", "、": ",", "【": "[", "】": "]", "−": "-", "–": "-"}
 
 _NOT_IN_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or chr(c) == "_") else 32 for c in range(256))
-_BRACKET = re.compile(STRING + rb"|[][(){},]")
+# Test CSVs hold lists too, where `'a','b'` has no character literal.
+_BRACKET = re.compile(rb"""%s|%s|'(?<![\w']')[][(){},]'|[][(){},]""" % (RAW_STRING, STRING))
 
 
 class Stray(NamedTuple):
@@ -103,7 +104,7 @@ def directives(text: bytes) -> Iterator[re.Match[bytes]]:
             yield directive
 
 
-_IN_ARGUMENTS = re.compile(rb"[(),]|%s|%s" % (STRING, CHARACTER))
+_IN_ARGUMENTS = re.compile(rb"[(),]|%s" % LITERAL)
 
 
 def bracketed(text: bytes, opening: int) -> tuple[list[tuple[int, int]], int] | None:
