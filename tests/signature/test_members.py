@@ -161,10 +161,11 @@ def test_the_header_that_holds_the_indices_is_listed(cli, tree):
     ]
 
 
-def test_a_lone_shape_gets_a_tuple_around_it(cli, tree):
-    found = tree(operator().replace('"((4,),)"', '"(4, 2)"'))
+@pytest.mark.parametrize("shape", ["(4, 2)", "((1),)"])
+def test_a_lone_shape_gets_a_tuple_around_it(cli, tree, shape):
+    found = tree(operator().replace('"((4,),)"', f'"{shape}"'))
     edit(cli, "add-output", DEF, "z", "--like", "x")
-    assert '"((4, 2), (4, 2))"' in found.read(TTK)
+    assert f'"({shape}, {shape})"' in found.read(TTK)
 
 
 @pytest.mark.parametrize("name", ["outScale_", "scale0"])
@@ -222,6 +223,8 @@ def test_a_config_that_is_used_again_gets_the_tensor_each_time(cli, tree):
     found = tree(files(f"{TENSORS}OpAICoreConfig config;\n{configs}"))
     edit(cli, "add-input", DEF, "bias", "--like", "x", "--optional")
     assert found.read(DEF).count('config.Input("bias").ParamType(OPTIONAL)') == 2
+    edit(cli, "rename", DEF, "bias", "offset")
+    assert found.read(DEF).count('Input("offset")') == 3
 
 
 def test_a_test_header_that_is_not_edited_is_listed(cli, tree, tmp_path):
@@ -240,3 +243,10 @@ def test_brackets_in_a_literal_end_no_list(cli, tree, value):
     found = tree(operator().replace("CreateFrom<float>(2)", f"CreateFrom<float>({value})"))
     edit(cli, "remove", DEF, "scale")
     assert '{{"axis", AnyValue::CreateFrom<int64_t>(0)}}, {1}, {1});' in found.read(HOST_TEST)
+
+
+def test_a_read_by_an_enumerator_that_goes_is_listed(cli, tree):
+    found = tree(operator("attrs->GetInt(AXIS);\nattrs->GetFloat(SCALE);", "enum Attrs { AXIS, SCALE };"))
+    left = edit(cli, "remove", DEF, "axis")["left"]
+    assert "this reads attribute `axis`, which is gone" in [place["message"] for place in left]
+    assert "enum Attrs { SCALE };" in found.read(TILING)

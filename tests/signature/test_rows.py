@@ -201,3 +201,16 @@ def test_a_kernel_of_another_format_does_not_serve_a_new_row(cli, tree):
 def test_a_headers_comment_is_listed_if_it_was_up_to_date(cli, tree, dtypes, count):
     tree(operator(others={(path := "foo/op_api/aclnn_foo.h"): f"// x takes {dtypes}\nint aclnnFoo();"}))
     assert left_in(path, cli, *BF16) == ["this comment does not have `DT_BF16`"] * count
+
+
+def test_another_soc_keeps_the_rows_in_which_other_tensors_had_the_dtype(cli, tree):
+    definition = """
+        this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_INT8}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        this->Output("y").DataType({ge::DT_INT32, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        this->AICore().AddConfig("ascend910b");
+        this->AICore().AddConfig("ascend950");
+        """
+    tree(files(definition))
+    edit(cli, "add-dtype", DEF, "fp32", "--like", "fp16", "--soc", "ascend950")
+    [[described]] = cli("describe", DEF, "--format", "json").json["files"].values()
+    assert described["combinations"] == {"ascend910b": 2, "ascend950": 3}

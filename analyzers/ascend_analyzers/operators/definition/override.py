@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.limits import Limits
 from ascend_analyzers.operators.definition.edits import Editor, Edits
 from ascend_analyzers.operators.definition.model import Config, Tensor
-from ascend_analyzers.operators.definition.tables import Cells, Table
+from ascend_analyzers.operators.definition.tables import Cells, Table, expansion
 
+Row = tuple[str, ...]
 _ENTRIES_PER_LINE = 5
 
 
-def override_without(editor: Editor, table: Table, config: Config, dtypes: Collection[str], limits: Limits) -> Edits:
+def override_with(editor: Editor, table: Table, config: Config, keeps: Callable[[Row], bool], limits: Limits) -> Edits:
     """An override replaces a tensor as a whole, so each one is restated in full."""
     count = table.row_count
     if not count or count > limits.expanded_rows or not config.soc or not config.statement:
@@ -26,7 +27,7 @@ def override_without(editor: Editor, table: Table, config: Config, dtypes: Colle
     tensors = [merged.tensor for merged in table.tensors]
     if not all(tensor.name.text.isidentifier() for tensor in tensors):
         return None
-    rows = [row for row in range(count) if not any(cells.at(row).text in dtypes for cells, _ in table.cells)]
+    rows = [number for number, row in enumerate(expansion(table)) if keeps(row)]
     if not rows or any(t.dtypes_for_bin or t.formats_for_bin or t.init_values > 1 for t in tensors):
         return None
     source = editor.source(config.statement.path)

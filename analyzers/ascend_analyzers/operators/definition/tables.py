@@ -180,3 +180,9 @@ def _merged(own: Followed, override: Tensor | None) -> MergedTensor:
         own.format_link,
         defaults_to_nd=forced_to_nd or not (formats or own.formats),
     )
+
+
+def expansion(table: Table) -> list[tuple[str, ...]]:
+    """Every row, with the dtype and the format of each tensor."""
+    columns: list[Cells] = [cells for pair in table.cells for cells in pair if cells.entries]
+    return [tuple(cells.at(row).text for cells in columns) for row in range(table.row_count or 0)]

@@ -12,12 +12,13 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.definition.model import Config
 from ascend_analyzers.operators.definition.subject import Subject
+from ascend_analyzers.operators.definition.tables import expansion
 from ascend_analyzers.operators.refactor.binary import Kernels
 from ascend_analyzers.operators.refactor.build import update_build
 from ascend_analyzers.operators.refactor.draft import Draft, place_of
-from ascend_analyzers.operators.refactor.hardware import drop_rows_with, lacked_by
+from ascend_analyzers.operators.refactor.hardware import keep_rows, lack_of, lacked_by
 from ascend_analyzers.operators.refactor.lists import check_editable
-from ascend_analyzers.operators.refactor.rows import expansion, lists_of
+from ascend_analyzers.operators.refactor.rows import lists_of
 from ascend_analyzers.operators.whole.binary_match import rows_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
@@ -44,7 +45,7 @@ def add(draft: Draft, soc: str, model: str | None) -> Outcome:
     _verify(draft, soc, model)
     lacked = lacked_by(whole.subject, soc) & {name for row in expansion(table) for name in row}
     if lacked:
-        drop_rows_with(draft, soc, lacked)
+        keep_rows(draft, soc, lacked.isdisjoint, lack_of(soc, lacked))
     _complete_config(draft, soc, model)
     if model:
         update_build(draft, soc, model)

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from ascend_analyzers.base.commands import CommandError, Outcome
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import quoted
+from ascend_analyzers.operators.definition.tables import expansion
 from ascend_analyzers.operators.refactor.binary import Kernels
 from ascend_analyzers.operators.refactor.choices import lacks, taken_dtypes
 from ascend_analyzers.operators.refactor.draft import Draft
-from ascend_analyzers.operators.refactor.hardware import drop_rows_with
+from ascend_analyzers.operators.refactor.hardware import keep_rows, lack_of
 from ascend_analyzers.operators.refactor.lists import ListEdit, on
 from ascend_analyzers.operators.refactor.prototype import update_prototype
-from ascend_analyzers.operators.refactor.rows import Row, counterpart, expansion, tables_of
+from ascend_analyzers.operators.refactor.rows import Row, counterpart, tables_of
 from ascend_analyzers.operators.whole.binary_match import rows_of
 
 
@@ -39,12 +40,14 @@ def duplicate(
     for row, copy in zip(edit.rows, copies, strict=True):
         old, new = rows_of(row.table), rows_of(copy.table)
         pairs = [(old[a], new[b]) for a, b in zip(row.expanded(), copy.expanded(), strict=False)] if old else []
+        # Other tensors may have had the dtype, and those rows stay.
+        had = set(expansion(row.table)).__contains__
         for soc in row.table.socs:
             if dtype in copy.dtypes() and lacks(whole.subject, row.table, soc, dtype):
-                drop_rows_with(draft, soc, frozenset({dtype}))
+                keep_rows(draft, soc, had, lack_of(soc, [dtype]))
                 continue
             if only not in (None, soc):
-                drop_rows_with(draft, soc, frozenset({dtype}), tr("`{}` is not to have `{}`", soc, dtype))
+                keep_rows(draft, soc, had, tr("`{}` is not to have `{}`", soc, dtype))
                 continue
             socs.append(soc)
             if kernels := Kernels.of(whole, soc, row.table):

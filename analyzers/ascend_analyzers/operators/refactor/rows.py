@@ -11,7 +11,7 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.definition.model import Column, Tensor
 from ascend_analyzers.operators.definition.subject import Subject
-from ascend_analyzers.operators.definition.tables import Cells, Table, build_tables
+from ascend_analyzers.operators.definition.tables import Table, build_tables
 
 
 class TableList(NamedTuple):
@@ -165,9 +165,3 @@ def same_rows_elsewhere(subject: Subject, row: Row) -> list[Row]:
 def counterpart(table: Table, lead: TableList) -> TableList | None:
     """The same list of the same tensor in another table."""
     return next((found for found in lists_of(table) if found.label == lead.label and found.column.entries), None)
-
-
-def expansion(table: Table) -> list[tuple[str, ...]]:
-    """Every row, with the dtype and the format of each tensor."""
-    columns: list[Cells] = [cells for pair in table.cells for cells in pair if cells.entries]
-    return [tuple(cells.at(row).text for cells in columns) for row in range(table.row_count or 0)]

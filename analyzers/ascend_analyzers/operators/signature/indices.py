@@ -13,6 +13,7 @@ from ascend_analyzers.base.names import quoted
 from ascend_analyzers.base.project import walk
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.index.nodes import Node
+from ascend_analyzers.cpp.index.summary import Variable
 from ascend_analyzers.cpp.preprocess.headers import read_header
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
@@ -83,13 +84,16 @@ def write(job: Job, shift: Shift) -> None:
             )
     # The reads after one that goes are right again once that is deleted.
     waiting = {counter for use in reads.followed if shift.drops(use.value) and (counter := _counter(use))}
-    wanted = [use.value + shift.step * (use in moving and _counter(use) not in waiting) for use in reads.followed]
+    enumerators = list(_enumerators(job, shift, moving))
+    # A read by an enumerator that goes is no longer one that we can follow.
+    staying = (use for use in reads.followed if not (enumerators and shift.drops(use.value) and _enumerator(use)))
+    wanted = [use.value + shift.step * (use in moving and _counter(use) not in waiting) for use in staying]
     borrowers = _borrowers(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
     job.apply(
         {
             *_literals(job, whole, shift, moving),
             *_constants(job, whole, shift, reads.followed, borrowers),
-            *_enumerators(job, shift, moving),
+            *enumerators,
             *_counters(job, shift, moving),
         }
     )
@@ -158,9 +162,13 @@ def _constants(
             yield from _renumbered(job, literal, shift.step)
 
 
+def _enumerator(use: Use) -> Variable | None:
+    return next((variable for variable in use.scope.variables(use.given.bare)[:1] if variable.type == "enum"), None)
+
+
 def _enumerators(job: Job, shift: Shift, moving: Sequence[Use]) -> Iterator[Edit]:
     """An enumeration that lists the side gains or loses one."""
-    variables = ((use, v) for use in moving for v in use.scope.variables(use.given.bare)[:1] if v.type == "enum")
+    variables = ((use, variable) for use in moving if (variable := _enumerator(use)))
     for use, variable in {(v.name.span.path, v.scope): (use, v) for use, v in variables}.values():
         program, (path, start, _) = use.scope.program, variable.name.span
         text = program.headers[path].text

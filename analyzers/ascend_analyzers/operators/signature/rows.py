@@ -7,7 +7,6 @@ from typing import cast
 
 from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.language import tr
-from ascend_analyzers.base.names import quoted
 from ascend_analyzers.operators.definition.subject import Subject
 from ascend_analyzers.operators.refactor import row_edits
 from ascend_analyzers.operators.refactor.choices import lacks, taken_dtypes
@@ -25,10 +24,6 @@ def add_dtype(job: Job, dtype: str, like: str, soc: str | None) -> list[str]:
     socs, done = list[str](), set[_Place]()
     while (subject := job.after().subject) and (row := next(_missing(subject, dtype, like, soc, done), None)):
         done.add((tuple(row.table.socs), row.position))
-        if soc and len(row.table.socs) > 1 and dtype in row.lead.column.names:
-            raise CommandError(
-                tr("{} share a table that already has `{}`; leave out the SoC", quoted(row.table.socs), dtype)
-            )
         outcome = row_edits.duplicate(step := Draft(job.project, subject), [row], dtype, soc, is_step=True)
         assert outcome.change and outcome.data
         job.left += step.left

@@ -105,8 +105,8 @@ def _tuples(job: Job, sheet: Sheet, shift: Shift) -> Iterator[Edit]:
         return Braces(Span(sheet.path, opening.end() - 1, start + found[1] + 2), spans) if opening and found else None
 
     def is_flat(braces: Braces) -> bool:
-        """A lone shape or range may lack the tuple around it."""
-        return re.match(r"-?\d", source.text(*braces.items[0][1:])) is not None
+        """A lone shape or range may lack the tuple around it. `(1)` is a number."""
+        return re.fullmatch(r"[(\s]*-?\d[^,]*", source.text(*braces.items[0][1:])) is not None
 
     columns = [
         column

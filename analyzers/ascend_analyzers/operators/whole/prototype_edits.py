@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ascend_analyzers.base.findings import Edit, Fix
 from ascend_analyzers.base.language import tr
-from ascend_analyzers.base.source import Span
+from ascend_analyzers.base.source import Name, Span
 from ascend_analyzers.cpp.lexer import blank_comments
 from ascend_analyzers.hardware.attributes import Default, Side
 from ascend_analyzers.hardware.dtypes import DTYPES
@@ -215,7 +215,11 @@ def rename_in_definition(whole: WholeOperator, slot: Slot, new: str) -> list[Fix
     operator, names = whole.operator, [slot.name]
     if isinstance(slot.member, Tensor):
         tensors = [*operator.tensors, *(tensor for config in operator.additions for tensor in config.tensors)]
-        names += [tensor.name for tensor in tensors if tensor.label == slot.label]
+        alike = [tensor for tensor in tensors if tensor.label == slot.label]
+        # A config that is used again for another SoC declares its tensors again.
+        again = (site for tensor in alike for site in tensor.calls[1:] if site.method == tensor.calls[0].method)
+        names += [tensor.name for tensor in alike]
+        names += [Name(slot.name.text, site.argument) for site in again if whole.editor.text(site.argument)[:1] == '"']
         targets = [name for t in tensors for name in (t.follow and t.follow.target, t.to_name) if name]
         names += [name for name in targets if slot.side is Side.INPUT and name.text == slot.name.text]
     renamed = [whole.editor.rename(name, new) for name in dict.fromkeys(names)]

@@ -11,7 +11,7 @@ from ascend_analyzers.base.rules import Report, Trait
 from ascend_analyzers.base.source import Name
 from ascend_analyzers.hardware.socs import NEW_NAMES, same_soc, twin_of
 from ascend_analyzers.operators.definition.model import Config
-from ascend_analyzers.operators.definition.override import override_without
+from ascend_analyzers.operators.definition.override import override_with
 from ascend_analyzers.operators.definition.subject import RULES, Subject
 
 
@@ -163,7 +163,9 @@ def soc_dtype_unsupported(subject: Subject) -> Iterator[Report]:
             first, built = offending[0][1], subject.evidence.precompiled_dtypes(soc.name)
             dtypes_named = quoted(dict.fromkeys(entry.text for _, entry in offending))
             tensors_named = quoted(dict.fromkeys(tensor.name.text for tensor, _ in offending))
-            edits = override_without(subject.editor, table, config, soc.unsupported_dtypes, subject.settings.limits)
+            edits = override_with(
+                subject.editor, table, config, soc.unsupported_dtypes.isdisjoint, subject.settings.limits
+            )
             yield Report(
                 first.span,
                 tr("`{}` has no hardware support for {}, declared for {}", soc.name, dtypes_named, tensors_named),
