@@ -250,3 +250,9 @@ def test_a_read_by_an_enumerator_that_goes_is_listed(cli, tree):
     left = edit(cli, "remove", DEF, "axis")["left"]
     assert "this reads attribute `axis`, which is gone" in [place["message"] for place in left]
     assert "enum Attrs { SCALE };" in found.read(TILING)
+
+
+def test_a_cell_that_needed_no_quotes_gets_them(cli, tree):
+    found = tree(operator().replace(""","((4,),)","('float32',)","{""", """,[[4]],['float32'],"{"""))
+    edit(cli, "add-output", DEF, "z", "--like", "y")
+    assert ""","[[4], [4]]","['float32', 'float32']","{""" in found.read(TTK)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product
 
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Source, Span
-from ascend_analyzers.cpp.lexer import bracketed
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.cases.generate.cpp import CELL_TYPES, string_literal
 from ascend_analyzers.operators.cases.generate.starters import host_text, starting_value
 from ascend_analyzers.operators.cases.host import HostCases
 from ascend_analyzers.operators.cases.naming import ASPECTS, split_column
 from ascend_analyzers.operators.cases.places import files_testing
-from ascend_analyzers.operators.cases.sheet import Family, Row, Sheet, read_sheet
-from ascend_analyzers.operators.companions.host_tests import Braces
+from ascend_analyzers.operators.cases.sheet import Family, Sheet, read_sheet
 from ascend_analyzers.operators.definition.model import Attribute, Tensor
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, is_param_header
+from ascend_analyzers.operators.signature import tuples
 from ascend_analyzers.operators.signature.job import Job, Shift
-from ascend_analyzers.operators.signature.lists import code_text, shifted
+from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.whole.edits import insert_after
 from ascend_analyzers.operators.whole.slots import Slot
 
@@ -52,7 +50,7 @@ def write(job: Job, shift: Shift) -> None:
         if sheet.family is Family.HOST and cases.suite and cases.suite.chain:
             edits += _columns(cases, shift)
         elif sheet.family is Family.TTK_KERNEL and isinstance(member, Tensor):
-            edits += _tuples(job, sheet, shift)
+            edits += tuples.shift_entries(sheet, shift, len(job.before.signature[shift.slot.side]))
         elif shift.step < 0 and (named := re.search(rb"\b%s\b" % shift.name.encode(), sheet.source.data)):
             job.leave(Span(sheet.path, *named.span()), tr("these cases name {}, which is gone", shift.slot.label))
         elif shift.step > 0 and shift.slot.presence == "required":
@@ -91,49 +89,6 @@ def _columns(cases: HostCases, shift: Shift) -> Iterator[Edit]:
         yield insert_after(
             sheet.span(row, after), "".join(f",{cell}" for cell in (names if row is sheet.header else cells))
         )
-
-
-def _tuples(job: Job, sheet: Sheet, shift: Shift) -> Iterator[Edit]:
-    """A TTK cell has an entry for each input, or for each output."""
-    source, (side, position, _), like = sheet.source, shift.slot, shift.like
-
-    def entries(row: Row, column: str) -> Braces | None:
-        _, start, end = sheet.span(row, column)
-        opening = re.compile(rb'"\s*[(\[]').match(source.data, start, end) if column in sheet.columns else None
-        found = opening and bracketed(source.data[start + 1 : end], opening.end() - start - 2)
-        spans = [Span(sheet.path, start + 1 + a, start + 1 + b) for a, b in found[0]] if found else []
-        return Braces(Span(sheet.path, opening.end() - 1, start + found[1] + 2), spans) if opening and found else None
-
-    def is_flat(braces: Braces) -> bool:
-        """A lone shape or range may lack the tuple around it. `(1)` is a number."""
-        return re.fullmatch(r"[(\s]*-?\d[^,]*", source.text(*braces.items[0][1:])) is not None
-
-    columns = [
-        column
-        for column in sheet.columns
-        if re.fullmatch(rf"{side.value}_(ori_|data_)?(shape|dtype|format|range)s", column)
-    ]
-    for row, column in product(sheet.rows, columns):
-        braces, models = entries(row, column), like and entries(row, column.replace(side.value, like.side.value, 1))
-        if not braces or not braces.items or len(braces.items) < min(2, len(job.before.signature[side])):
-            continue
-        models = models if like and models and models.items else braces
-        model = (
-            models.span if is_flat(models) else models.items[min(like.position if like else 0, len(models.items) - 1)]
-        )
-        is_absent = shift.slot.presence == "optional" and column.endswith("shapes")
-        text = "None" if is_absent else source.text(*model[1:])
-        if is_flat(braces):
-            both = [source.text(*braces.span[1:]), text]
-            yield from [Edit(braces.span, f"({', '.join(both if position else both[::-1])})")] * (shift.step > 0)
-            continue
-        yield from shifted(source, braces, position, shift.step, text)
-        if (
-            shift.step < 0
-            and len(braces.items) == 2 > position
-            and b"," not in source.data[braces.items[1].end : braces.span.end]
-        ):
-            yield insert_after(braces.span._replace(end=braces.span.end - 1), ",")
 
 
 def _in_header(job: Job, source: Source, shift: Shift) -> Iterator[Edit]:
