@@ -256,3 +256,10 @@ def test_a_cell_that_needed_no_quotes_gets_them(cli, tree):
     found = tree(operator().replace(""","((4,),)","('float32',)","{""", """,[[4]],['float32'],"{"""))
     edit(cli, "add-output", DEF, "z", "--like", "y")
     assert ""","[[4], [4]]","['float32', 'float32']","{""" in found.read(TTK)
+
+
+def test_spare_braces_around_a_tests_tensors_are_no_tensor(cli, tree):
+    tensor = "{{{4}, {4}}, ge::DT_FLOAT, ge::FORMAT_ND}"
+    found = tree(operator().replace(f'"Foo", {{{tensor}}}', f'"Foo", {{{{{tensor}}}}}'))
+    edit(cli, "add-input", DEF, "bias", "--like", "x")
+    assert f'"Foo",{{{{{tensor},{tensor}}}}}'.replace(" ", "") in "".join(found.read(HOST_TEST).split())

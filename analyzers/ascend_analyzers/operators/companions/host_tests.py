@@ -91,6 +91,13 @@ def _list_named(text: bytes, argument: Span) -> Braces | None:
     return declared and braces_at(argument.path, text, declared.end())
 
 
+def _unwrapped(text: bytes, tensors: Braces) -> Braces:
+    """C++ takes a list in spare braces for the list itself."""
+    inner = braces_at(tensors.span.path, text, tensors.items[0].start) if len(tensors.items) == 1 else None
+    is_list = inner and inner.items and all(_DTYPE.search(text, *item[1:]) for item in inner.items)
+    return inner if inner and is_list else tensors
+
+
 def _test(text: bytes, call: Braces, has_only_attributes: bool) -> HostTest:
     path = call.span.path
     lists = [braces_at(path, text, item.start) or _list_named(text, item) for item in call.items]
@@ -99,7 +106,7 @@ def _test(text: bytes, call: Braces, has_only_attributes: bool) -> HostTest:
     counts = [
         found for found in rest if found and found.items and text[found.items[0].start : found.items[0].end].isdigit()
     ]
-    given = {side: found for side, found in zip(Side, tensors, strict=False) if found}
+    given = {side: _unwrapped(text, found) for side, found in zip(Side, tensors, strict=False) if found}
     names = [_STRING.search(text, item.start, item.end) for item in rest[0].items] if rest and rest[0] else []
     if rest and rest[0] and all(names):
         given[Side.ATTRIBUTE] = rest[0]
