@@ -263,3 +263,16 @@ def test_spare_braces_around_a_tests_tensors_are_no_tensor(cli, tree):
     found = tree(operator().replace(f'"Foo", {{{tensor}}}', f'"Foo", {{{{{tensor}}}}}'))
     edit(cli, "add-input", DEF, "bias", "--like", "x")
     assert f'"Foo",{{{{{tensor},{tensor}}}}}'.replace(" ", "") in "".join(found.read(HOST_TEST).split())
+
+
+def test_a_test_that_lacks_a_removed_attribute_keeps_its_others(cli, tree):
+    found = tree(operator().replace('{"axis", AnyValue::CreateFrom<int64_t>(0)},', ""))
+    before = found.read(HOST_TEST)
+    edit(cli, "remove", DEF, "axis")
+    assert found.read(HOST_TEST) == before
+
+
+def test_a_core_count_in_braces_is_no_list_of_instances(cli, tree):
+    found = tree(operator().replace("}}, {1}, {1});", "}}, &info, {8});"))
+    edit(cli, "add-input", DEF, "bias", "--like", "x")
+    assert "&info, {8});" in found.read(HOST_TEST)

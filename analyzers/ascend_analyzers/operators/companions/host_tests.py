@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from ascend_analyzers.base.project import Project, cached, walk
@@ -100,7 +101,9 @@ def _unwrapped(text: bytes, tensors: Braces) -> Braces:
 
 def _test(text: bytes, call: Braces, has_only_attributes: bool) -> HostTest:
     path = call.span.path
-    lists = [braces_at(path, text, item.start) or _list_named(text, item) for item in call.items]
+    # What follows the compile info is about the hardware.
+    arguments = takewhile(lambda item: not text.startswith((b"&", b"nullptr"), item.start), call.items)
+    lists = [braces_at(path, text, item.start) or _list_named(text, item) for item in arguments]
     named = None if has_only_attributes else _STRING.fullmatch(text, call.items[0].start, call.items[0].end)
     tensors, rest = ([], lists) if has_only_attributes else (lists[1:3], lists[3:])
     counts = [

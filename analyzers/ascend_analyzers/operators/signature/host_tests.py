@@ -39,7 +39,11 @@ def write(job: Job, shift: Shift) -> None:
             job.apply(collected)
             continue
         for test in (test for test in read_host_tests(job.project, path) if test.operator_type in ("", whole.type)):
-            found = _attribute(source, test, shift) if side is Side.ATTRIBUTE else _tensor(whole, source, test, shift)
+            found = (
+                _attribute(whole, source, test, shift)
+                if side is Side.ATTRIBUTE
+                else _tensor(whole, source, test, shift)
+            )
             edits += found or ()
             missed += [braces.span for braces in test.lists.values() if found is None][:1]
         if side in _FAKED and (faked := re.search(_FAKED[side], source.data)):
@@ -68,7 +72,7 @@ def _collected(whole: WholeOperator, source: Source, shift: Shift) -> Iterator[E
     )
 
 
-def _attribute(source: Source, test: HostTest, shift: Shift) -> list[Edit] | None:
+def _attribute(whole: WholeOperator, source: Source, test: HostTest, shift: Shift) -> list[Edit] | None:
     """None if the test needs a change that cannot be made."""
     braces, (_, position, member) = test.lists.get(Side.ATTRIBUTE), shift.slot
     assert isinstance(member, Attribute)
@@ -76,7 +80,10 @@ def _attribute(source: Source, test: HostTest, shift: Shift) -> list[Edit] | Non
         return None if shift.step > 0 and member.required and test.succeeds else []
     names, factory = [letters_of(name.text) for name in test.attributes], _FACTORY.search(source.data, *braces.span[1:])
     if shift.step < 0:
-        own = letters_of(shift.name)
+        own, declared = letters_of(shift.name), {letters_of(slot.name.text) for slot in whole.signature[Side.ATTRIBUTE]}
+        if own not in names and not declared.isdisjoint(names[position : position + 1]):
+            # The test leaves it out.
+            return []
         return _in_pieces(source, test.pieces or [braces], names.index(own) if own in names else position, -1, "")
     if letters_of(shift.name) in names:
         return []
