@@ -168,7 +168,7 @@ def test_a_lone_shape_gets_a_tuple_around_it(cli, tree, shape):
     assert f'"({shape}, {shape})"' in found.read(TTK)
 
 
-@pytest.mark.parametrize("name", ["outScale_", "scale0"])
+@pytest.mark.parametrize("name", ["outScale_", "scale0", "scale12"])
 def test_names_that_are_made_of_a_members_are_listed(cli, tree, name):
     header = "foo/op_kernel/foo.h"
     tree(operator(others={header: f"float rescaled;\nstruct Info {{ float {name}; }};"}))

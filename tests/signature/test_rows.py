@@ -214,3 +214,9 @@ def test_another_soc_keeps_the_rows_in_which_other_tensors_had_the_dtype(cli, tr
     edit(cli, "add-dtype", DEF, "fp32", "--like", "fp16", "--soc", "ascend950")
     [[described]] = cli("describe", DEF, "--format", "json").json["files"].values()
     assert described["combinations"] == {"ascend910b": 2, "ascend950": 3}
+
+
+def test_the_ir_gains_a_dtype_although_no_soc_is_declared(cli, tree):
+    found = tree(operator().replace('this->AICore().AddConfig("ascend910b");', ""))
+    edit(cli, *BF16)
+    assert found.read(PROTO).count("DT_FLOAT16, DT_BF16}") == 2

@@ -97,8 +97,8 @@ class SymbolIndex:
         if entry is None or entry.fingerprint != hash(tuple(map(files.stamp, entry.files_read))):
             with files.recording() as stamps:
                 symbols = tuple(flattened(self._symbols(path)))
-            # Nine files in ten define nothing, whatever their headers hold.
-            read = tuple(map(sys.intern, stamps)) if symbols else (path,)
+            # Nine files in ten define nothing, whatever their headers hold. A definition may just lack one.
+            read = tuple(map(sys.intern, stamps)) if symbols or path.endswith("_def.cpp") else (path,)
             self._entries[path] = _Entry(symbols, read, hash(tuple(map(files.stamp, read))))
 
     def _is_small(self, path: str) -> bool:

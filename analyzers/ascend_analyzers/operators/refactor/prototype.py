@@ -51,7 +51,7 @@ def _by_soc(whole: WholeOperator, tensor: Tensor, socs: Iterable[str] = ()) -> s
     found = {
         (soc, entry.text)
         for table in whole.subject.trusted_tables
-        for soc in table.socs
+        for soc in table.socs or [""]
         for entry in dtypes_in(table, tensor)
     }
     return found | {(soc, dtype) for soc in socs if soc not in whole.tables for _, dtype in found}

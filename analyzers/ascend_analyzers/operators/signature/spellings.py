@@ -26,7 +26,7 @@ def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
     own = _stem(name)
     longer = [stem for stem in map(_stem, others) if own in stem and stem != own]
     # A dimension's number may follow, as in `keyStride0`.
-    stems = ((word, _stem(word) + _stem(word.removesuffix("0"))) for word in header.words)
+    stems = ((word, _stem(word) + _stem(word.rstrip("0123456789"))) for word in header.words)
     return {word for word, stem in stems if own in stem and not any(map(stem.count, longer))}
 
 
