@@ -21,7 +21,7 @@ from ascend_lsp.cli.patch import print_patch
 from ascend_lsp.cli.terminal import CannotRun, ExitCode, display_path, harmless, print_json
 from ascend_lsp.cli.writing import refuse_unwritable, repository_of, write_all
 
-_ARGUMENTS = ("operator", "dtype", "like", "row", "name", "type", "default", "optional", "index", "member")
+_ARGUMENTS = ("operator", "dtype", "like", "tensor", "row", "name", "type", "default", "optional", "index", "member")
 
 
 def run(arguments: argparse.Namespace) -> int:

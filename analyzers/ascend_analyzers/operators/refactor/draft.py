@@ -74,7 +74,7 @@ class Draft:
             tr("the edit would cause a new {} ({}): {}", finding.severity.label, finding.rule, finding.message)
         )
 
-    def outcome(self, title: str, summary: str, socs: Iterable[str]) -> Outcome:
+    def outcome(self, title: str, summary: str, socs: Iterable[str], **data: object) -> Outcome:
         listed = {place.span.path for place in self.left if place.span.path.endswith(".json")}
         for finding in self.new_findings():
             if not (finding.rule == "binary-missing-dtype" and listed):
@@ -89,6 +89,7 @@ class Draft:
                 "files": [os.path.relpath(path, root).replace(os.sep, "/") for path in paths],
                 "notes": notes,
                 "summary": summary,
+                **data,
             },
             change=self._steps.change(title),
         )

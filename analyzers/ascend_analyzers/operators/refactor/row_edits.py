@@ -58,8 +58,8 @@ def duplicate(
     update_prototype(draft)
     if not is_step:
         _note_other_tables(draft, edit.rows)
-    summary = tr("Added row {} with `{}` for {}{}", copies[0].number, dtype, quoted(edit.retyped()), _on(socs))
-    return draft.outcome(tr("Duplicate row {} as {}", origin.number, dtype), summary, socs)
+    summary = tr("Added row {} with `{}` for {}{}", copies[0].number, dtype, quoted(edit.retyped()), on_socs(socs))
+    return draft.outcome(tr("Duplicate row {} as {}", origin.number, dtype), summary, socs, tensors=edit.retyped())
 
 
 def remove(draft: Draft, rows: Sequence[Row]) -> Outcome:
@@ -74,7 +74,7 @@ def remove(draft: Draft, rows: Sequence[Row]) -> Outcome:
     _note_other_tables(draft, edit.rows)
     number = rows[0].number
     return draft.outcome(
-        tr("Remove row {}", number), tr("Removed row {} (`{}`){}", number, rows[0].name, _on(socs)), socs
+        tr("Remove row {}", number), tr("Removed row {} (`{}`){}", number, rows[0].name, on_socs(socs)), socs
     )
 
 
@@ -95,5 +95,5 @@ def _repeats(copy: Row) -> bool:
     return {rows[index] for index in own} <= {row for index, row in enumerate(rows) if index not in own}
 
 
-def _on(socs: Sequence[str]) -> str:
+def on_socs(socs: Sequence[str]) -> str:
     return tr(" on {}", quoted(socs)) if socs else ""

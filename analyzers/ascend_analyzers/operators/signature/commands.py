@@ -23,6 +23,7 @@ from ascend_analyzers.operators.definition.subject import subjects_in
 from ascend_analyzers.operators.refactor import commands as tables
 from ascend_analyzers.operators.refactor.choices import known_dtypes
 from ascend_analyzers.operators.refactor.commands import declared_soc, dtype_named, flag, subject_of
+from ascend_analyzers.operators.refactor.row_edits import on_socs
 from ascend_analyzers.operators.signature import dtypes, socs
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.members import rename_member, shift_member
@@ -54,20 +55,24 @@ def run(project: Project, invocation: Invocation) -> Outcome | Choices:
 
 
 def _add_dtype(job: Job, invocation: Invocation) -> Outcome | Choices:
-    subject, (dtype, like, soc) = job.before.subject, map(invocation.text, ("dtype", "like", "soc"))
+    subject, (dtype, like, soc, tensor) = job.before.subject, map(invocation.text, ("dtype", "like", "soc", "tensor"))
+    columns = [
+        (merged.tensor.name.text, cells)
+        for table in subject.tables
+        for merged, (cells, _) in zip(table.tensors, table.cells, strict=False)
+    ]
+    if tensor is not None and tensor not in (names := dict(columns)):
+        raise CommandError(tr("`{}` has no tensor `{}`; there are {}", job.before.type, tensor, quoted(names)))
     if like is None:
-        present = (entry.text for table in subject.tables for cells, _ in table.cells for entry in cells.entries)
+        present = (entry.text for name, cells in columns if tensor in (None, name) for entry in cells.entries)
         return Choices("like", tr("Repeat the rows that have"), list(dict.fromkeys(present)))
     if dtype is None:
         return Choices("dtype", tr("With the new dtype"), [other for other in known_dtypes(subject) if other != like])
     dtype, like = dtype_named(subject, dtype), dtype_named(subject, like)
-    gaining = add_dtype(job, dtype, like, soc and declared_soc(subject, soc))
+    gaining, tensors = add_dtype(job, dtype, like, soc and declared_soc(subject, soc), tensor)
     dtypes.follow(job)
-    return job.finish(
-        tr("Add {}", dtype),
-        tr("Added `{}` on {}", dtype, quoted(gaining)) if gaining else tr("Added `{}`", dtype),
-        gaining,
-    )
+    summary = tr("Added `{}` for {}{}", dtype, quoted(tensors), on_socs(gaining))
+    return job.finish(tr("Add {}", dtype), summary, gaining)
 
 
 def _new_name(job: Job, invocation: Invocation, sides: Collection[Side]) -> str | Choices:
@@ -220,7 +225,7 @@ def actions(project: Project, selection: Span) -> Iterator[Action]:
                 )
                 if is_tensor
                 else (tr("Add an attribute…"), "addAttribute", {"typed": True}),
-                (tr("Add a dtype…"), "addDtype", {}) if is_tensor else ("", "", {}),
+                (tr("Add a dtype…"), "addDtype", {"tensor": name}) if is_tensor else ("", "", {}),
             ]
             fixed = {"operator": subject.operator.name.text, "ask": True}
             if not subject.definitions.is_shared(slot.name.span) and not subject.editor.in_directive(slot.name.span):

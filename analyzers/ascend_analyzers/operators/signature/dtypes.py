@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
@@ -56,6 +57,8 @@ def follow(job: Job) -> None:
             ]
             for dtype in (dtype for dtype in dict.fromkeys(had) if dtype not in has):
                 _leave_lost(job, new, soc, slot, dtype)
+        if was and all(gain.soc != soc for gain in gains):
+            gains += _recombined(soc, was, now)
     if gains and job.before.layout.root:
         _widen_lists(job, new, gains)
         for slot in dict.fromkeys(gain.slot for gain in gains):
@@ -65,6 +68,14 @@ def follow(job: Job) -> None:
             tensors = {gain.slot.name.text for gain in gains if gain.dtype == dtype}
             others = taken - {gain.dtype for gain in gains}
             _leave_branches(job, NewDtype(dtype, like, others, tensors, [gain.soc for gain in gains]))
+
+
+def _recombined(soc: str, was: Sequence[dict[Slot, str]], now: Sequence[dict[Slot, str]]) -> list[Gain]:
+    """Each tensor had its dtype, but not in this company. A copy follows its model."""
+    known = {tuple(row.values()) for row in was}
+    copies = (pair for pair in pairwise(now) if [tuple(row.values()) in known for row in pair] == [True, False])
+    changes = (Gain(soc, slot, row[slot], old[slot]) for old, row in copies for slot in row if row[slot] != old[slot])
+    return list(dict.fromkeys(changes))
 
 
 def _leave_branches(job: Job, new: NewDtype) -> None:

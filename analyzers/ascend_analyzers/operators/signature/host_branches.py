@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
@@ -30,10 +31,11 @@ def leave(job: Job, new: NewDtype) -> None:
             for span in _lacking(job, code, file, new):
                 job.leave(span, tr("this names other dtypes, but not `{}`", dtype))
     built = set(job.built_for(host.paths, new.socs))
-    for scope, call in (found for found in host.calls("GetSizeByDataType") if found[0].file.path in built):
-        if new.is_first_packed:
-            job.leave(scope.word_span(call), tr("`{}` has less than a byte; check this size", dtype))
-        elif scope.body.taker(call).is_binary("=="):
+    for scope in (scope for scope in host.functions("GetSizeByDataType") if scope.file.path in built):
+        calls = scope.body.calls("GetSizeByDataType")
+        if calls and new.is_first_packed:
+            job.leave(scope.word_span(calls[0]), tr("`{}` has less than a byte; check this size", dtype))
+        elif any(scope.body.taker(call).is_binary("==") for call in calls):
             job.leave(scope.owner.name.span, tr("this branches on the size of a dtype; check it for `{}`", dtype))
     job.leave_unvisited(_inferences(job, new), tr("dtype inference does not know `{}`", dtype))
     tilings = {path for path in built if "infer" not in os.path.basename(path)} - {path for path, _ in job.settled}
@@ -69,14 +71,18 @@ def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Spa
 
 
 def _first_test(scope: Scope, nodes: Iterable[Node], new: NewDtype) -> list[Span]:
-    """Each list is a test, and so are all the comparisons of one thing."""
+    """Each list is a test. So are the comparisons of one thing: all of them, and those that exclude dtypes at once."""
     tests: dict[tuple[str, Node | None], list[Node]] = {}
     for node in nodes:
         named = [part.bare for part in node.parts if part.bare.kind == "name" and part.bare.text.startswith("DT_")]
         if node.kind == "list" and named:
             tests["", node] = named
         elif node.is_binary("==", "!=") and len(named) == 1:
-            tests.setdefault((scope.text(node.parts[node.parts[0].bare in named]), None), []).extend(named)
+            subject = scope.text(node.parts[node.parts[0].bare in named])
+            tests.setdefault((subject, None), []).extend(named)
+            chain = takewhile(lambda outer: outer.is_binary("&&"), scope.body.around(node))
+            for whole in [*chain][-1:] if node.text == "!=" and scope.function else ():
+                tests.setdefault((subject, whole), []).extend(named)
     lacking = (named for (subject, _), named in tests.items() if new.is_missing(subject, {n.text for n in named}))
     return [scope.span(named[0]) for named in lacking][:1]
 

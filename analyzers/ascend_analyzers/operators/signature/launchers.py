@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
+from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.launches import AI_CORE, AI_CPU, INFERENCE, MACROS, launches
 from ascend_analyzers.operators.definition.display import default_text
@@ -63,5 +64,7 @@ def write(job: Job, shift: Shift) -> None:
             if shift.step > 0:
                 job.leave(place, tr("this always passes `{}` for `{}`", value, shift.name))
             elif given[position].bare.kind == "name":
-                job.leave(scope.owner.name.span, tr("`{}` is no longer passed on", given[position].bare.text))
+                for function in scope.program.named(Function, scope.owner.name.text):
+                    if function is scope.owner or not function.is_defined:
+                        job.leave(function.name.span, tr("`{}` is no longer passed on", given[position].bare.text))
     job.apply(edits)

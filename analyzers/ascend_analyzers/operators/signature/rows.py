@@ -19,10 +19,10 @@ from ascend_analyzers.operators.signature.job import Job
 _Place = tuple[tuple[str, ...], int]
 
 
-def add_dtype(job: Job, dtype: str, like: str, soc: str | None) -> list[str]:
-    """Gives the SoCs that gain it."""
-    socs, done = list[str](), set[_Place]()
-    while (subject := job.after().subject) and (row := next(_missing(subject, dtype, like, soc, done), None)):
+def add_dtype(job: Job, dtype: str, like: str, soc: str | None, tensor: str | None) -> tuple[list[str], list[str]]:
+    """Gives the SoCs and the tensors that gain it."""
+    socs, tensors, done = list[str](), list[str](), set[_Place]()
+    while row := next(_missing(subject := job.after().subject, dtype, like, soc, tensor, done), None):
         done.add((tuple(row.table.socs), row.position))
         outcome = row_edits.duplicate(step := Draft(job.project, subject), [row], dtype, soc, is_step=True)
         assert outcome.change and outcome.data
@@ -30,6 +30,7 @@ def add_dtype(job: Job, dtype: str, like: str, soc: str | None) -> list[str]:
         job.take(outcome.change)
         job.notes += cast(list[str], outcome.data["notes"])
         socs += cast(list[str], outcome.data["socs"])
+        tensors += cast(list[str], outcome.data["tensors"])
     if not done:
         raise CommandError(
             tr(
@@ -38,17 +39,20 @@ def add_dtype(job: Job, dtype: str, like: str, soc: str | None) -> list[str]:
                 dtype,
             )
         )
-    return list(dict.fromkeys(socs))
+    return list(dict.fromkeys(socs)), list(dict.fromkeys(tensors))
 
 
-def _missing(subject: Subject, dtype: str, like: str, soc: str | None, done: set[_Place]) -> Iterator[Row]:
+def _missing(
+    subject: Subject, dtype: str, like: str, soc: str | None, tensor: str | None, done: set[_Place]
+) -> Iterator[Row]:
     """A list that code works out may give a copy other dtypes than we would, so a row is done only once."""
     for table in (table for table in subject.tables if soc is None or soc in table.socs):
         check_editable(subject, table)
         if table.socs and all(lacks(subject, table, own, dtype) for own in ([soc] if soc else table.socs)):
             continue
-        leads = (lead_of(table, found) for found in (None, *lists_of(table)))
-        for lead in [lead for lead in leads if lead and lead.holds_dtypes and like in lead.column.names][:1]:
+        candidates = (lead_of(table, found) for found in (None, *lists_of(table)))
+        leads = (lead for lead in candidates if lead and tensor in (None, lead.tensor.name.text))
+        for lead in [lead for lead in leads if lead.holds_dtypes and like in lead.column.names][:1]:
             rows = (Row(table, lead, position) for position, name in enumerate(lead.column.names) if name == like)
             rows = (row for row in rows if (tuple(table.socs), row.position) not in done)
             yield from (row for row in rows if dtype not in taken_dtypes(subject, row, [dtype]))

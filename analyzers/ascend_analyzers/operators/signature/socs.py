@@ -21,6 +21,7 @@ _ASKS_FOR_SOC = ("GetSocVersion", "GetCurNpuArch")
 _ADAPTERS = ("TransData", "TransDataSpecial", "Transpose", "Cast")
 _SOURCES = re.compile(rb"add_(?:all_)?modules_sources\w*|add_kernel_sources|add_ops_compile_options")
 _CMAKE_TEST = rb"(?m)^\s*(?:else)?if\s*\([^)]*\b(%s)\b"
+_ANY_SOC = re.compile(_CMAKE_TEST % rb"ascend\d\w+" + rb"|\b(?:SocVersion|NpuArch)::\w+")
 
 
 def _spellings(whole: WholeOperator, soc: str) -> re.Pattern[bytes]:
@@ -91,3 +92,17 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             [Span(script.path, *call.span()) for script in scripts if (call := _SOURCES.search(script.data))][:2],
             tr("if `{}` needs a tiling, a kernel or options of its own, name them here", soc),
         )
+    _leave_other_tests(job, soc, new)
+
+
+def _leave_other_tests(job: Job, soc: str, new: re.Pattern[bytes]) -> None:
+    """The new SoC takes the other branch, which may not be meant."""
+    host = job.code(Role.HOST)
+    texts = {path: host.program.headers[path].text for path in job.built_for(host.paths, [soc])}
+    scripts = (path for path in job.files_in() if os.path.relpath(path, job.root).split(os.sep)[0] != "tests")
+    texts |= {path: job.source(path).data for path in scripts if path.endswith("CMakeLists.txt")}
+    tests = ((path, _ANY_SOC.search(text)) for path, text in texts.items() if not new.search(text))
+    job.leave_unvisited(
+        (Span(path, *test.span(test.lastindex or 0)) for path, test in tests if test),
+        tr("this tells SoCs apart, and does not name `{}`", soc),
+    )

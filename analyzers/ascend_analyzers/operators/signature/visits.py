@@ -15,7 +15,7 @@ from ascend_analyzers.operators.code.launches import AI_CORE, launches
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, letters_of
-from ascend_analyzers.operators.signature.handover import readers, structs
+from ascend_analyzers.operators.signature import handover
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.pages import leave_pages
 from ascend_analyzers.operators.signature.reads import reads_of
@@ -24,7 +24,6 @@ from ascend_analyzers.operators.whole.slots import Slot
 
 # They are about the same operator, and are built against other APIs.
 _FOREIGN = (("op_kernel_aicpu",), ("framework",), ("op_graph", "fusion_pass"), ("examples",), ("tests", "assets"))
-_TENSOR = rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(%s)\b"
 # A name as short as `x` or `axis` means other things too.
 _PLAIN_WORD = 4
 
@@ -70,53 +69,16 @@ def write(job: Job, shift: Shift) -> None:
             ]
             for field in fields[-1:]:
                 job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", field.name.text, shift.name))
-    _leave_carriers(job, shift)
     _leave_foreign(job, shift.name, tr("this already names `{}`", shift.name))
-    host = job.code(Role.HOST)
-    if side is not Side.ATTRIBUTE and shift.slot.presence == "optional":
-        message = tr("the kernel may need a field that says whether `{}` is given", shift.name)
-        job.leave_unvisited(structs(host, host.paths, "TilingData"), message)
+    handover.leave_for_member(job, shift)
     if side is Side.OUTPUT or (side is Side.ATTRIBUTE and re.search(r"(?i)d_?type$|dst_?type$", shift.name)):
         inferences = (r.operator_type.span for r in whole.host.registrations if "InferDataType" in r.functions)
         job.leave_unvisited(inferences, tr("dtype inference does not know `{}`", shift.name))
+    if side is Side.ATTRIBUTE:
+        tasks = (Span(path, 0, 0) for path in job.files_in("op_graph") if path.endswith("gen_task.cpp"))
+        job.leave_unvisited(tasks, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
     for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
         job.leave(Span(path, 0, 0), tr("the AI CPU operator does not have `{}`", shift.name))
-
-
-def _leave_carriers(job: Job, shift: Shift) -> None:
-    """A new member mostly goes the way of the nearest one before it that reaches the kernel."""
-    slots, kernel = job.before.signature[shift.slot.side], job.code(Role.KERNEL)
-    headers = [header for path in kernel.paths if "__global__" not in (header := kernel.program.headers[path]).words]
-    for slot in reversed(slots[: max(1, shift.slot.position)]):
-        way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else _TENSOR
-        taken = re.compile(way % in_any_case(slot.name.text), re.I)
-        spans = [Span(header.path, *found.span(1)) for header in headers if (found := taken.search(header.text))]
-        for span in spans:
-            job.leave(span, tr("the kernel gets `{}` here, and may need `{}` too", slot.name.text, shift.name))
-        if spans:
-            if slot.side is Side.ATTRIBUTE:
-                _leave_copies(job, shift, slot.name.text, taken)
-            return
-    if shift.slot.side is Side.ATTRIBUTE:
-        job.leave_unvisited(
-            readers(kernel, kernel.paths), tr("the kernel reads its tiling here, without `{}`", shift.name)
-        )
-
-
-def _leave_copies(job: Job, shift: Shift, model: str, taken: re.Pattern[bytes]) -> None:
-    """Where tiling hands an attribute over, and the fields in which the kernel keeps it."""
-    host, kernel, word = job.code(Role.HOST), job.code(Role.KERNEL), in_any_case(model)
-    handed = re.compile(rb"(?:\.|->)(?:set_(%s)\(|(%s)\s*=(?!=))" % (word, word), re.I)
-    handovers = ((path, handed.search(host.program.headers[path].text)) for path in host.paths)
-    job.leave_unvisited(
-        (Span(path, *found.span(found.lastindex or 0)) for path, found in handovers if found),
-        tr("`{}` is passed on here, and `{}` is not", model, shift.name),
-    )
-    for scope in kernel.functions(matching=taken):
-        targets = (target for target, value in scope.body.assignments() if taken.search(scope.key(value)))
-        for field in (field for target in targets for field in scope.variables(target)):
-            if field.name.span.path in kernel.paths and field.name.span.path != scope.file.path:
-                job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", model, shift.name))
 
 
 def _leave_interfaces(job: Job, shift: Shift) -> None:
@@ -160,7 +122,7 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
 def leave_in_place(job: Job, output: Slot, name: str) -> None:
     """Where an output that has become an input is still taken for a tensor of its own."""
     kernel = job.code(Role.KERNEL)
-    taken = re.compile(_TENSOR % in_any_case(output.name.text), re.I)
+    taken = re.compile(handover.TENSOR % in_any_case(output.name.text), re.I)
     addresses = ((path, taken.search(kernel.program.headers[path].text)) for path in kernel.paths)
     job.leave_unvisited(
         (

@@ -187,7 +187,7 @@ return {
     like = completion.socs,
     operator = completion.operators,
   }),
-  ['add-dtype'] = of_signature('ascend.addDtype', later('Add a dtype like another'), { 'dtype', 'like' }, { 'soc' }),
+  ['add-dtype'] = of_signature('ascend.addDtype', later('Add a dtype like another'), { 'dtype', 'like' }, { 'soc', 'tensor' }),
   ['add-attribute'] = of_signature(
     'ascend.addAttribute',
     later('Add an attribute'),

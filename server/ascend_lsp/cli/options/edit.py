@@ -30,6 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         dtype="DTYPE",
     )
     own.add_argument("--like", required=True, metavar="DTYPE", help=tr("the dtype whose rows are repeated"))
+    own.add_argument("--tensor", metavar="NAME", help=tr("the tensor that gains it (default: the main one)"))
     verb("remove-row", "removeRow", tr("remove a row, counted from 1; --soc chooses the table"), row="N")
     own = verb("add-soc", "addSoc", tr("add a SoC"), new_soc="SOC")
     own.add_argument("--like", metavar="SOC", help=tr("the SoC to copy (default: the nearest)"))
