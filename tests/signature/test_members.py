@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -24,7 +25,7 @@ def test_an_inserted_attribute_reaches_every_file(cli, tree):
     assert "SCALE_INDEX = 2;" in found.read(TILING) and "GetInt(1)" in found.read(TILING)
     assert "OP_ATTR(static_cast<int64_t>(3), axis, scale)" in found.read(LAUNCHER)
     assert '{{"mode", AnyValue::CreateFrom<int64_t>(3)},\n     {"axis"' in found.read(HOST_TEST)
-    assert {place["path"] for place in result["left"]} == {README, API, LAUNCHER, TILING}
+    assert {place["path"] for place in result["left"]} == {README, API, LAUNCHER, TILING, KERNEL}
     assert found.findings() == []
 
 
@@ -276,3 +277,57 @@ def test_a_core_count_in_braces_is_no_list_of_instances(cli, tree):
     found = tree(operator().replace("}}, {1}, {1});", "}}, &info, {8});"))
     edit(cli, "add-input", DEF, "bias", "--like", "x")
     assert "&info, {8});" in found.read(HOST_TEST)
+
+
+BINDING = "torch/binding.cpp"
+BOUND = """
+    void Run(at::Tensor x) { EXEC_NPU_CMD(aclnnFoo, x, 0, 1.0, y); }
+    void Other(at::Tensor x) { EXEC_NPU_CMD(aclnnFooGrad, x); } // EXEC_NPU_CMD(aclnnFoo, x)
+    TORCH_LIBRARY(ours, m) { m.def("npu_foo(Tensor x) -> Tensor"); m.def("npu_foo_grad(Tensor x) -> Tensor"); }
+    """
+
+
+@pytest.mark.parametrize(
+    ("api", "at_the_call"),
+    [
+        ({}, "this binding does not have `mode`"),
+        ({API: "// By the generator."}, "`aclnnFoo` is generated from the definition, so its parameters have changed"),
+    ],
+)
+def test_a_pytorch_binding_is_listed(cli, tree, api, at_the_call):
+    tree(operator(others={BINDING: BOUND, **api}))
+    left = [(place["line"], place["message"]) for place in edit(cli, *MODE)["left"] if place["path"] == BINDING]
+    assert left == [(1, at_the_call), (3, "this binding does not have `mode`")]
+
+
+@pytest.mark.parametrize("taken", ["void Init(GM_ADDR source);", "void Bind(GM_ADDR xGm_);"])
+def test_a_new_tensor_is_listed_where_the_kernel_takes_the_others(cli, tree, taken):
+    tree(operator(others={"foo/op_kernel/foo.h": taken}))
+    left = edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]
+    assert "foo/op_kernel/foo.h" in {place["path"] for place in left}
+
+
+def test_a_new_mode_is_listed_on_its_way_to_the_kernel(cli, tree):
+    others = {
+        "foo/op_graph/foo_gen_task.cpp": "int Generate() { return 0; }",
+        "foo/op_host/foo_data.h": "struct FooTilingData { int rows; };",
+        "foo/op_host/foo_shape.cpp": "int Infer(Context*) { return 0; }\nIMPL_OP_INFERSHAPE(Foo).InferShape(Infer);",
+        "foo/op_kernel/foo_key.h": "ASCENDC_TPL_ARGS_DECL(Foo, ASCENDC_TPL_BOOL_DECL(BIG, 0, 1));",
+    }
+    tree(operator(others=others))
+    assert {place["path"] for place in edit(cli, *MODE)["left"]} >= others.keys()
+
+
+def test_a_removed_member_is_listed_at_the_launchers_declaration(cli, tree):
+    declared = "namespace l0op { void Foo(const aclTensor*, const aclTensor*, int64_t, float, aclOpExecutor*); }"
+    tree(operator(others={"foo/op_api/foo.h": declared}))
+    assert "foo/op_api/foo.h" in {place["path"] for place in edit(cli, "remove", DEF, "axis")["left"]}
+
+
+def test_a_host_test_with_too_few_tensors_loses_none(cli, tree):
+    found = tree(operator())
+    before = found.read(HOST_TEST).replace(", {1}, {1})", ")")
+    edit(cli, "add-input", DEF, "first", "--like", "x", "--position", "0")
+    Path(HOST_TEST).write_text(before)
+    assert HOST_TEST in {place["path"] for place in edit(cli, "remove", DEF, "first")["left"]}
+    assert found.read(HOST_TEST) == before

@@ -220,3 +220,83 @@ def test_the_ir_gains_a_dtype_although_no_soc_is_declared(cli, tree):
     found = tree(operator().replace('this->AICore().AddConfig("ascend910b");', ""))
     edit(cli, *BF16)
     assert found.read(PROTO).count("DT_FLOAT16, DT_BF16}") == 2
+
+
+SCALED = """
+    this->Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT16}).FormatList({ge::FORMAT_ND});
+    this->Input("scale").DataType({ge::DT_INT32, ge::DT_FLOAT}).FormatList({ge::FORMAT_ND});
+    this->AICore().AddConfig("ascend910b");
+    """
+
+
+@pytest.mark.parametrize(
+    ("choice", "gaining", "scales"),
+    [((), "x", "INT32 INT32 FLOAT"), (("--tensor", "scale"), "scale", "INT32 FLOAT BF16")],
+)
+def test_the_tensor_that_gains_a_dtype_can_be_chosen_and_is_named(cli, tree, choice, gaining, scales):
+    tree(files(SCALED))
+    done = edit(cli, "add-dtype", DEF, "bf16", "--like", "float", *choice)
+    [[described]] = cli("describe", "--format", "json", DEF).json["files"].values()
+    assert described["inputs"][1]["dtypes"] == [f"DT_{name}" for name in scales.split()]
+    assert done["message"].startswith(f"Added `DT_BF16` for `{gaining}` on `ascend910b`")
+
+
+def test_an_unknown_tensor_gains_nothing(cli, tree):
+    tree(files(SCALED))
+    done = cli("edit", *BF16, "--tensor", "bias")
+    assert done.code == 2 and "`Foo` has no tensor `bias`; there are `x`" in done.err
+
+
+def test_a_new_combination_of_known_dtypes_is_not_called_done(cli, tree):
+    body = """
+        this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_BF16}).FormatList({ge::FORMAT_ND});
+        this->Input("at").DataType({ge::DT_INT32, ge::DT_INT64, ge::DT_INT32}).FormatList({ge::FORMAT_ND});
+        this->AICore().AddConfig("ascend910b");
+        """
+    tree(files(body, kernel="__global__ void foo(GM_ADDR x, GM_ADDR at, GM_ADDR workspace, GM_ADDR tiling) {}"))
+    assert left_in(KERNEL, cli, *BF16) == ["the kernel will be compiled for `DT_BF16` too"]
+
+
+def test_a_refusal_is_listed_though_another_branch_knows_the_dtype(cli, tree):
+    check = """const int SCALE_INDEX = 1;
+        bool Refuses(ge::DataType t, bool old) {
+            if (old) return t != ge::DT_BF16;
+            return t != ge::DT_FLOAT && t != ge::DT_FLOAT16;
+        }"""
+    tree(operator(before=check))
+    assert [place["line"] for place in edit(cli, *BF16)["left"] if place["path"] == TILING] == [4]
+
+
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        ("constexpr float FP16_MAX = 65504;", ["`DT_FLOAT16` has a constant here, and `DT_BF16` has none"]),
+        ("constexpr float FP16_MAX = 65504, BF16_MAX = 3e38;", []),
+        ("template <class T> __aicore__ void Scale(T* x) {}", ["this has to compute `DT_BF16` too"]),
+        (
+            "ASCENDC_TPL_ARGS_DECL(Foo, ASCENDC_TPL_BOOL_DECL(BIG, 0, 1));",
+            ["the tiling key may need a field for `DT_BF16`"],
+        ),
+    ],
+)
+def test_kernel_code_that_names_no_type(cli, tree, code, left):
+    tree(operator(others={"foo/op_kernel/parts.h": code}))
+    assert left_in("foo/op_kernel/parts.h", cli, *BF16) == left
+
+
+def test_a_tiling_that_never_looks_at_the_dtype_is_listed(cli, tree):
+    tree(files(tiling="int Tile(gert::TilingContext* context) { return 0; }\nIMPL_OP_OPTILING(Foo).Tiling(Tile);"))
+    assert left_in(TILING, cli, *BF16) == ["check the sizes of this tiling for `DT_BF16`"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("foo/op_host/foo_plan.cpp", "bool Small(Soc soc) { return soc == SocVersion::ASCEND310P; }"),
+        ("foo/op_host/CMakeLists.txt", 'if("${UNIT}" STREQUAL "ascend310p")\nendif()'),
+    ],
+)
+def test_a_test_of_a_third_soc_is_listed(cli, tree, path, text):
+    tree(operator(others={path: text}))
+    left = left_in(path, cli, "add-soc", DEF, "ascend910_93")
+    assert left == ["this tells SoCs apart, and does not name `ascend910_93`"]

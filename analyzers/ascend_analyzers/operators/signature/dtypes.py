@@ -19,9 +19,11 @@ from ascend_analyzers.operators.signature import host_branches, kernel_branches,
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text, put
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
+from ascend_analyzers.operators.signature.spellings import dtype_in_names
 from ascend_analyzers.operators.whole.slots import Slot
 
 _OTHER_SOCS = ("ascend910", "ascend310p", "ascend910b", "ascend950")
+_WIDE = ("DT_FLOAT", "DT_INT32", "DT_INT64")
 
 
 class Gain(NamedTuple):
@@ -81,6 +83,8 @@ def _recombined(soc: str, was: Sequence[dict[Slot, str]], now: Sequence[dict[Slo
 def _leave_branches(job: Job, new: NewDtype) -> None:
     host_branches.leave(job, new)
     kernel_branches.leave(job, new)
+    _leave_constants(job, new)
+    kernel_branches.leave_generic(job, new)
     ours, theirs = map(_in_prose, (new.like, new.dtype))
     pages.leave_pages(job, ours, tr("this page does not have `{}`", new.dtype), unless=theirs)
     for path in (path for path in job.code(Role.ACLNN).paths if re.fullmatch(r"aclnn\w*\.h", os.path.basename(path))):
@@ -89,6 +93,17 @@ def _leave_branches(job: Job, new: NewDtype) -> None:
         is_kept = all(re.search(_in_prose(dtype).encode(), data) for dtype in new.had)
         if is_kept and (comment := re.search(ours.encode(), data)) and not re.search(theirs.encode(), data):
             job.leave(Span(path, *comment.span()), tr("this comment does not have `{}`", new.dtype))
+
+
+def _leave_constants(job: Job, new: NewDtype) -> None:
+    """Such as `FP8_E4M3_MAX`. Code computes in the wide dtypes whatever its tensors hold, so theirs say little."""
+    model, own = (dtype_in_names(dtype, at_end=False) for dtype in (new.like, new.dtype))
+    for code in (job.code(Role.HOST), job.code(Role.KERNEL)) if new.like not in _WIDE else ():
+        for file in map(code.program.file, job.built_for(code.paths, new.socs)):
+            names = [variable.name for variable in file.variables if variable.is_constant]
+            if not any(own.search(name.text) for name in names):
+                spans = (name.span for name in names if model.search(name.text))
+                job.leave_unvisited(spans, tr("`{}` has a constant here, and `{}` has none", new.like, new.dtype))
 
 
 def _in_prose(dtype: str) -> str:

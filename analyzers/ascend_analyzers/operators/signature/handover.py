@@ -1,77 +1,113 @@
-"""The way from tiling to the kernel: the struct, and the code that reads it."""
+"""The way into the kernel: the tiling struct and key, the entry, and the code that takes them in."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
+from ascend_analyzers.cpp.preprocess.headers import Header
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.directory import Code
+from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.spellings import first_of, in_any_case
+from ascend_analyzers.operators.whole.slots import Slot
 
 _READ = re.compile(rb"[tT]iling\w*(?:->|\.)(\w+)")
-TENSOR = rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(%s)\b"
+TENSOR = rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(?:gm_?|ptr)?(%s)(?:_?gm|_?addr)?_?\b"
 _INIT = re.compile(rb"\b(Init\w*)\s*\(\s*GM_ADDR")
 _FEWEST_FIELDS = 4
 # With more of them, most belong to variants that a change leaves alone.
-_MOST_FILES = 3
+_MOST_FILES, _MOST_CARRIERS = 3, 6
 
 
 def structs(code: Code, paths: Iterable[str], name: str) -> list[Span]:
     """In each file, the last whose name ends so."""
     files = ([own for own in code.program.file(path).classes if own.name.text.endswith(name)] for path in paths)
-    found = [own.name.span for classes in files for own in classes[-1:]]
-    return _few(found)
+    return _few([own.name.span for classes in files for own in classes[-1:]])
 
 
 def readers(kernel: Code, paths: Iterable[str]) -> list[Span]:
     """Where each kernel class takes its tiling data in."""
-    headers = (header for path in paths if "__global__" not in (header := kernel.program.headers[path]).words)
-    reads = {header.path: list(_READ.finditer(header.text)) for header in headers}
+    reads = {header.path: list(_READ.finditer(header.text)) for header in _without_entries(kernel, paths)}
     found = [Span(path, *own[0].span()) for path, own in reads.items() if len({m[1] for m in own}) >= _FEWEST_FIELDS]
     return _few(found)
 
 
-def _few(spans: list[Span]) -> list[Span]:
-    return spans if len(spans) <= _MOST_FILES else []
+def computing(kernel: Code, paths: Iterable[str]) -> list[Span]:
+    """The first function in each header of a small kernel."""
+    files = (kernel.program.file(own.path) for own in _without_entries(kernel, paths) if "__aicore__" in own.words)
+    return _few([function.name.span for file in files for function in file.defined[:1]], _MOST_CARRIERS)
+
+
+def tiling_key(kernel: Code, paths: Iterable[str]) -> list[Span]:
+    """Its declaration, if there is just one."""
+    return _few([*filter(None, (first_of(kernel.program.headers[p], ["ASCENDC_TPL_ARGS_DECL"]) for p in paths))], 1)
+
+
+def _without_entries(kernel: Code, paths: Iterable[str]) -> list[Header]:
+    return [header for path in paths if "__global__" not in (header := kernel.program.headers[path]).words]
+
+
+def _inits(kernel: Code) -> list[Span]:
+    found = ((path, _INIT.search(kernel.program.headers[path].text)) for path in kernel.paths)
+    return [Span(path, *init.span(1)) for path, init in found if init]
+
+
+def _few(spans: list[Span], most: int = _MOST_FILES) -> list[Span]:
+    return spans if len(spans) <= most else []
 
 
 def leave_for_member(job: Job, shift: Shift) -> None:
-    _leave_carriers(job, shift)
-    host, kernel, name = job.code(Role.HOST), job.code(Role.KERNEL), shift.name
-    if shift.slot.side is Side.ATTRIBUTE and re.search("(?i)mode|type", name):
-        keys = (first_of(kernel.program.headers[path], ["ASCENDC_TPL_ARGS_DECL"]) for path in kernel.paths)
-        job.leave_unvisited(filter(None, keys), tr("the tiling key may need a field for `{}`", name))
-    elif shift.slot.side is not Side.ATTRIBUTE and shift.slot.presence == "optional":
-        data = structs(host, host.paths, "TilingData") or structs(kernel, kernel.paths, "TilingData")
-        job.leave_unvisited(data, tr("the kernel may need a field that says whether `{}` is given", name))
+    is_carried = _leave_carriers(job, shift)
+    host, kernel, name, member = job.code(Role.HOST), job.code(Role.KERNEL), shift.name, shift.slot.member
+    data = structs(host, host.paths, "TilingData")
+    if not isinstance(member, Attribute):
+        inits = _few(_inits(kernel), _MOST_FILES if is_carried else _MOST_CARRIERS)
+        job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", name))
+        if shift.slot.presence == "optional":
+            data = data or structs(kernel, kernel.paths, "TilingData")
+            job.leave_unvisited(data, tr("the kernel may need a field that says whether `{}` is given", name))
+        return
+    if not is_carried:
+        job.leave_unvisited(readers(kernel, kernel.paths), tr("the kernel reads its tiling here, without `{}`", name))
+    if not data and all(place.span.path not in kernel.paths for place in job.left):
+        data = structs(kernel, [path for path in kernel.paths if "tiling" in os.path.basename(path)], "")
+    job.leave_unvisited(data, tr("the kernel may need a field for `{}`", name))
+    if member.type == "Bool" or re.search("(?i)mode|type", name):
+        job.leave_unvisited(tiling_key(kernel, kernel.paths), tr("the tiling key may need a field for `{}`", name))
+    entries = {entry.name.span for target in job.after().kernels if target.file for entry in target.file.entries[:1]}
+    job.leave_unvisited(_few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
 
 
-def _leave_carriers(job: Job, shift: Shift) -> None:
+def _leave_carriers(job: Job, shift: Shift) -> bool:
     """A new member mostly goes the way of the nearest one before it that reaches the kernel."""
     slots, kernel = job.before.signature[shift.slot.side], job.code(Role.KERNEL)
-    headers = [header for path in kernel.paths if "__global__" not in (header := kernel.program.headers[path]).words]
+    headers = _without_entries(kernel, kernel.paths)
     for slot in reversed(slots[: max(1, shift.slot.position)]):
         way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else TENSOR
-        taken = re.compile(way % in_any_case(slot.name.text), re.I)
+        taken = re.compile(way % b"|".join(map(in_any_case, _names(job, slot))), re.I)
         spans = [Span(header.path, *found.span(1)) for header in headers if (found := taken.search(header.text))]
-        for span in spans:
+        for span in _few(spans, _MOST_CARRIERS):
             job.leave(span, tr("the kernel gets `{}` here, and may need `{}` too", slot.name.text, shift.name))
         if spans:
             if slot.side is Side.ATTRIBUTE:
                 _leave_copies(job, shift, slot.name.text, taken)
-            return
-    if shift.slot.side is Side.ATTRIBUTE:
-        job.leave_unvisited(
-            readers(kernel, kernel.paths), tr("the kernel reads its tiling here, without `{}`", shift.name)
-        )
-    else:
-        inits = _few([Span(h.path, *found.span(1)) for h in headers if (found := _INIT.search(h.text))])
-        job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", shift.name))
+            return True
+    return False
+
+
+def _names(job: Job, slot: Slot) -> Iterator[str]:
+    """The entry's parameter for a tensor is often named otherwise than the definition has it."""
+    yield slot.name.text
+    for target in job.before.kernels if slot.side is not Side.ATTRIBUTE else ():
+        at = slot.position + (target.table.counts[0] if slot.side is Side.OUTPUT else 0)
+        for entry in target.file.entries if target.file else ():
+            yield from (name.text for name in (entry.parameters or ())[at : at + 1] if name.text)
 
 
 def _leave_copies(job: Job, shift: Shift, model: str, taken: re.Pattern[bytes]) -> None:

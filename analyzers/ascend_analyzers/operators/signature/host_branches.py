@@ -47,6 +47,13 @@ def leave(job: Job, new: NewDtype) -> None:
         ),
         tr("tiling reads a dtype here; check it for `{}`", dtype),
     )
+    visited = {place.span.path for place in job.left} | {path for path, _ in job.settled}
+    if not any("tiling" in os.path.basename(path) for path in visited & built):
+        registered = [r.operator_type.span for r in job.after().host.registrations if "Tiling" in r.functions]
+        job.leave_unvisited(
+            [span for span in registered if span.path in built][:1],
+            tr("check the sizes of this tiling for `{}`", dtype),
+        )
 
 
 def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Span]:

@@ -111,6 +111,10 @@ def _tensor(whole: WholeOperator, source: Source, test: HostTest, shift: Shift) 
         return None
     if not all(map(str.isdigit, given)) or (like and not (models and like.position < len(models.items))):
         return None
+    required = sum(slot.presence == "required" for slot in whole.signature[side])
+    if shift.step < 0 and not counts and len(braces.items) < required:
+        # It leaves some out, and nothing says which.
+        return None
     model = source.text(*models.items[like.position][1:]) if like and models else ""
     row = ROW_MEMBER.fullmatch(model) if b"GetCasesFromCsv" in source.data else None
     is_absent = shift.slot.presence == "optional" if shift.step > 0 else given[position : position + 1] == ["0"]

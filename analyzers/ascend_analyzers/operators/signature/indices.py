@@ -10,7 +10,6 @@ from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import quoted
-from ascend_analyzers.base.project import walk
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.summary import Variable
@@ -237,10 +236,8 @@ def _borrowers(job: Job, whole: WholeOperator) -> dict[str, Span]:
         if not p.endswith(SOURCE_SUFFIXES)
         and (os.path.splitext(p)[0] in reading or re.search(rb"(?i)_(index|idx)", job.source(p).data))
     }
-    top, own = [*job.project.ancestors(job.root)][-1], os.path.join(job.root, "")
-    top = top if job.project.files.exists(os.path.join(top, ".git")) else os.path.dirname(job.root)
-    mark, found = os.path.basename(job.root).encode() + b"/", dict[str, Span]()
-    for path in walk(job.project.files, top) if headers and whole.layout.root else ():
+    own, mark, found = os.path.join(job.root, ""), os.path.basename(job.root).encode() + b"/", dict[str, Span]()
+    for path in job.files_around() if headers else ():
         if (
             path.endswith(CODE_SUFFIXES)
             and host_folder(path)

@@ -102,6 +102,12 @@ class Job(Draft):
         own = letters_of(self.before.type)
         return [path for path in paths if not self.before.neighbours or own in letters_of(os.path.basename(path))]
 
+    def files_around(self) -> Iterable[str]:
+        """Those of the repository; outside one, those of the folders beside the operator's."""
+        top = [*self.project.ancestors(self.root)][-1]
+        top = top if self.project.files.exists(os.path.join(top, ".git")) else os.path.dirname(self.root)
+        return walk(self.project.files, top) if self.before.layout.root else ()
+
     def _findings(self, project: Project) -> Iterator[Finding]:
         yield from super()._findings(project)
         if self.before.layout.root:

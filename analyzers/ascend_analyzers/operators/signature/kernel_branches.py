@@ -12,7 +12,7 @@ from ascend_analyzers.cpp.preprocess.headers import Header, read_header
 from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.signature.handover import readers
+from ascend_analyzers.operators.signature.handover import computing, readers, tiling_key
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
 from ascend_analyzers.operators.signature.spellings import dtype_in_names, first_of
@@ -46,7 +46,6 @@ def leave(job: Job, new: NewDtype) -> None:
     for header in (kernel.program.headers[path] for path in built):
         if "__global__" not in header.words and (place := _in_header(header, new)):
             job.leave(*place)
-    job.leave_unvisited(readers(kernel, built), tr("this class has to compute `{}` too", new.dtype))
     for target in job.after().kernels:
         if target.soc in new.socs and target.file:
             header = read_header(job.project, CANN, target.path)
@@ -55,6 +54,16 @@ def leave(job: Job, new: NewDtype) -> None:
                 job.leave(branch, tr("the kernel has a branch for `{}`, but none for `{}`", new.like, new.dtype))
             entries = (entry.name.span for entry in target.file.entries)
             job.leave_unvisited(entries, tr("the kernel will be compiled for `{}` too", new.dtype))
+
+
+def leave_generic(job: Job, new: NewDtype) -> None:
+    """What tells no types apart yet, and may have to."""
+    kernel = job.code(Role.KERNEL)
+    built = job.built_for(kernel.paths, new.socs)
+    job.leave_unvisited(tiling_key(kernel, built), tr("the tiling key may need a field for `{}`", new.dtype))
+    job.leave_unvisited(
+        computing(kernel, built) or readers(kernel, built), tr("this has to compute `{}` too", new.dtype)
+    )
 
 
 def _cpp_type(dtype: str) -> str:

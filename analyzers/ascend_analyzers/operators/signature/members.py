@@ -14,6 +14,7 @@ from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES
 from ascend_analyzers.operators.signature import (
     binary,
+    bindings,
     definition,
     host_tests,
     indices,
@@ -32,7 +33,19 @@ from ascend_analyzers.operators.whole.slots import Slot
 
 
 def shift_member(job: Job, shift: Shift) -> Outcome:
-    for part in (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, visits, definition):
+    for part in (
+        prototype,
+        binary,
+        indices,
+        kernel,
+        launchers,
+        sheets,
+        host_tests,
+        pages,
+        bindings,
+        visits,
+        definition,
+    ):
         if not (shift.is_partial and part in (indices, sheets, host_tests)):
             part.write(job, shift)
     label, position = shift.slot.label, shift.slot.position

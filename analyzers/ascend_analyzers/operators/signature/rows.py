@@ -38,6 +38,7 @@ def add_dtype(job: Job, dtype: str, like: str, soc: str | None, tensor: str | No
                 like,
                 dtype,
             )
+            + ("" if tensor else tr("; `--tensor` chooses another tensor"))
         )
     return list(dict.fromkeys(socs)), list(dict.fromkeys(tensors))
 

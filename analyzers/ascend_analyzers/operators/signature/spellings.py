@@ -43,7 +43,7 @@ def first_of(header: Header, names: Iterable[str]) -> Span | None:
     return found and Span(header.path, *found.span())
 
 
-def dtype_in_names(dtype: str) -> re.Pattern[str]:
+def dtype_in_names(dtype: str, *, at_end: bool = True) -> re.Pattern[str]:
     """For a constant that stands for it."""
     name = short_name(dtype)
     family = name.partition("_")[0]
@@ -52,6 +52,7 @@ def dtype_in_names(dtype: str) -> re.Pattern[str]:
         name,
         short.get(name, name),
         name.replace("FLOAT", "FP"),
+        name.replace("FLOAT", "FP").removesuffix("FN"),
         *[family.replace("FLOAT", "FP")] * ("_" in name),
     ]
-    return re.compile(rf"(?:^|_)(?:{'|'.join(spellings)})$")
+    return re.compile(rf"(?:^|_)(?:{'|'.join(spellings)})" + ("$" if at_end else "(?:_|$)"))

@@ -65,7 +65,7 @@ def write(job: Job, shift: Shift) -> None:
                 for owner in file.classes
                 for f in owner.fields
                 if letters_of(f.name.text) in neighbours | indices
-                and (code.role is Role.HOST or "Tiling" in owner.name.text)
+                and (code.role is Role.HOST or "tiling" in (owner.name.text + os.path.basename(file.path)).lower())
             ]
             for field in fields[-1:]:
                 job.leave(field.name.span, tr("`{}` has a field here, and `{}` has none", field.name.text, shift.name))
@@ -75,6 +75,8 @@ def write(job: Job, shift: Shift) -> None:
         inferences = (r.operator_type.span for r in whole.host.registrations if "InferDataType" in r.functions)
         job.leave_unvisited(inferences, tr("dtype inference does not know `{}`", shift.name))
     if side is Side.ATTRIBUTE:
+        shapes = [r.operator_type.span for r in whole.host.registrations if "InferShape" in r.functions]
+        job.leave_unvisited(shapes[:1], tr("shape inference does not know `{}`", shift.name))
         tasks = (Span(path, 0, 0) for path in job.files_in("op_graph") if path.endswith("gen_task.cpp"))
         job.leave_unvisited(tasks, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
     for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
