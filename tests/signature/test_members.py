@@ -331,3 +331,55 @@ def test_a_host_test_with_too_few_tensors_loses_none(cli, tree):
     Path(HOST_TEST).write_text(before)
     assert HOST_TEST in {place["path"] for place in edit(cli, "remove", DEF, "first")["left"]}
     assert found.read(HOST_TEST) == before
+
+
+def test_a_tensor_that_is_changed_in_place_goes_from_both_sides(cli, tree):
+    found = tree(operator())
+    before = [found.read(path).split() for path in (DEF, PROTO, BINARY, KERNEL, LAUNCHER)]
+    edit(cli, "add-input", DEF, "state", "--like", "x", "--position", "0")
+    edit(cli, "add-output", DEF, "next", "--like", "x")
+    edit(cli, "rename", DEF, "next", "state")
+    edit(cli, "remove", DEF, "state")
+    assert [found.read(path).split() for path in (DEF, PROTO, BINARY, KERNEL, LAUNCHER)] == before
+
+
+@pytest.mark.parametrize(
+    ("default", "setting", "moved", "is_listed"),
+    [
+        ("1U", "", "scaleIndex = 2U;", False),
+        ("0", "config.scaleIndex = 1;", "scaleIndex = 2;", False),
+        ("1", "config.scaleIndex = Find();", "scaleIndex = 1;", True),
+    ],
+)
+def test_an_index_that_is_kept_in_a_struct(cli, tree, default, setting, moved, is_listed):
+    reads = f"Config config; {setting} attrs->GetFloat(config.scaleIndex);"
+    found = tree(operator(reads, f"struct Config {{ int scaleIndex = {default}; }};"))
+    left = [place["message"] for place in edit(cli, *MODE)["left"]]
+    assert moved in found.read(TILING) and len(re.findall(r"= 2U?;", found.read(TILING))) == (not is_listed)
+    assert any("cannot be followed" in message for message in left) == is_listed
+
+
+def test_a_host_test_gets_a_copy_of_the_right_tensor(cli, tree):
+    found = tree(operator())
+    edit(cli, "add-input", DEF, "mask", "--like", "x", "--optional", "--position", "0")
+    edit(cli, "add-input", DEF, "bias", "--like", "x", "--optional")
+    short = 'TilingContextPara para("Foo", {%s}, {{{4}, ge::DT_FLOAT}}, {}, {%s}, {1});'
+    Path(HOST_TEST).write_text(short % ("{{7}, ge::DT_FLOAT}, {{8}, ge::DT_FLOAT}", "0, 1, 1"))
+    edit(cli, "add-input", DEF, "more", "--like", "x")
+    assert re.findall(r"\{\{(\d)\}", found.read(HOST_TEST)) == ["7", "8", "7", "4"]
+
+
+def test_a_required_tensor_gets_a_shape_where_its_model_is_left_out(cli, tree):
+    found = tree(operator())
+    edit(cli, "add-input", DEF, "bias", "--like", "x", "--optional")
+    edit(cli, "add-input", DEF, "more", "--like", "bias")
+    assert '"((4,), None, (4,),)"' in found.read(TTK)
+
+
+def test_a_misspelt_field_beside_known_indices_is_listed(cli, tree):
+    setting = (
+        "void Set(Config& config) {\nconfig.attrScaleIndex = 1;\nconfig.attrAxsiIndex = 0;\nconfig.rowIndex = 0;\n}"
+    )
+    found = tree(operator(others={"foo/op_host/foo_config.cpp": setting}))
+    left = [place["line"] for place in edit(cli, *MODE)["left"] if place["path"] == "foo/op_host/foo_config.cpp"]
+    assert left == [3] and "attrScaleIndex = 2;" in found.read("foo/op_host/foo_config.cpp")

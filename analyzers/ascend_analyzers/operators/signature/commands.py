@@ -26,7 +26,7 @@ from ascend_analyzers.operators.refactor.commands import declared_soc, dtype_nam
 from ascend_analyzers.operators.refactor.row_edits import on_socs
 from ascend_analyzers.operators.signature import dtypes, socs
 from ascend_analyzers.operators.signature.job import Job, Shift
-from ascend_analyzers.operators.signature.members import rename_member, shift_member
+from ascend_analyzers.operators.signature.members import rename_member, shift_members
 from ascend_analyzers.operators.signature.rows import add_dtype
 from ascend_analyzers.operators.whole.slots import Slot, signature_of
 
@@ -136,7 +136,7 @@ def _add_attribute(job: Job, invocation: Invocation) -> Outcome | Choices:
         None if text is None or (not text and (kind != "String" or flag(invocation, "ask"))) else _default(kind, text)
     )
     member = Attribute(Name(name, job.before.name_span), (), required=default is None, type=kind, default=default)
-    return shift_member(job, Shift(Slot(Side.ATTRIBUTE, position, member), 1))
+    return shift_members(job, [Shift(Slot(Side.ATTRIBUTE, position, member), 1)])
 
 
 def _add_tensor(job: Job, invocation: Invocation) -> Outcome | Choices:
@@ -165,7 +165,7 @@ def _add_tensor(job: Job, invocation: Invocation) -> Outcome | Choices:
         else "REQUIRED"
     )
     member = Tensor(Name(name, job.before.name_span), Direction(side.value), (), param_type=presence)
-    return shift_member(job, Shift(Slot(side, position, member), 1, like[0], is_partial))
+    return shift_members(job, [Shift(Slot(side, position, member), 1, like[0], is_partial)])
 
 
 def _named(job: Job, invocation: Invocation, argument: str, sides: Iterable[Side] = Side) -> list[Slot] | Choices:
@@ -189,11 +189,7 @@ def _rename(job: Job, invocation: Invocation) -> Outcome | Choices:
 def _remove(job: Job, invocation: Invocation) -> Outcome | Choices:
     if isinstance(slots := _named(job, invocation, "member"), Choices):
         return slots
-    if len(slots) > 1:
-        raise CommandError(
-            tr("{} and {} are one tensor, changed in place; rename one by hand first", slots[0].label, slots[1].label)
-        )
-    return shift_member(job, Shift(slots[0], -1))
+    return shift_members(job, [Shift(slot, -1) for slot in reversed(slots)])
 
 
 _VERBS = {

@@ -128,9 +128,10 @@ def _remove(job: Job, shift: Shift) -> None:
 
 
 def write(job: Job, shift: Shift) -> None:
+    signatures = list(_signatures(job.after()))
     (_add if shift.step > 0 else _remove)(job, shift)
     old, new, (side, position, _) = job.before, job.after(), shift.slot
-    for was, now in zip(_signatures(old), _signatures(new), strict=False):
+    for was, now in zip(signatures, _signatures(new), strict=False):
         was[side][position : position + (shift.step < 0)] = [(shift.name, shift.slot.presence)] * (
             shift.step > 0 and shift.name not in dict(was[side])
         )

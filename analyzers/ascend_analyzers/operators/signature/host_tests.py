@@ -18,6 +18,7 @@ from ascend_analyzers.operators.repository.layout import HOST_TESTS, letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import shifted
 from ascend_analyzers.operators.whole.operator import WholeOperator
+from ascend_analyzers.operators.whole.slots import Slot
 
 _FACTORY = re.compile(rb"[\w:]*AnyValue::CreateFrom")
 _FAKED = {Side.INPUT: rb"\bIrInstanceNum\b|\bNodeInputTd\b", Side.OUTPUT: rb"\bNodeOutputTd\b|\bOutputShapes\b"}
@@ -102,24 +103,35 @@ def _in_pieces(source: Source, pieces: Sequence[Braces], position: int, step: in
 
 def _tensor(whole: WholeOperator, source: Source, test: HostTest, shift: Shift) -> list[Edit] | None:
     (side, position, _), like = shift.slot, shift.like
-    braces, counts, models = test.lists.get(side), test.instances.get(side), test.lists.get(like.side) if like else None
+    braces, counts = test.lists.get(side), test.instances.get(side)
     if not test.dtypes or not braces:
         return [] if not test.dtypes and not test.operator_type and test.attributes else None
     given = [source.text(*item[1:]) for item in counts.items] if counts else []
     is_counted = len(given) == len(braces.items) or not counts
     if any(slot.presence == "dynamic" for slot in whole.signature[side][: position + (shift.step < 0)]) and not counts:
         return None
-    if not all(map(str.isdigit, given)) or (like and not (models and like.position < len(models.items))):
-        return None
     required = sum(slot.presence == "required" for slot in whole.signature[side])
-    if shift.step < 0 and not counts and len(braces.items) < required:
-        # It leaves some out, and nothing says which.
+    # Without counts, nothing says which tensors it leaves out.
+    if not all(map(str.isdigit, given)) or (not counts and len(braces.items) < required):
         return None
-    model = source.text(*models.items[like.position][1:]) if like and models else ""
-    row = ROW_MEMBER.fullmatch(model) if b"GetCasesFromCsv" in source.data else None
+    model = _written(source, test, like) if like else ""
+    row = ROW_MEMBER.fullmatch(model or "") if b"GetCasesFromCsv" in source.data else None
     is_absent = shift.slot.presence == "optional" if shift.step > 0 else given[position : position + 1] == ["0"]
     edits = shifted(source, counts, position, shift.step, "0" if is_absent else "1") if counts else []
     if is_absent and (not is_counted or (not counts and not row and position >= len(braces.items))):
         return edits
+    if model is None:
+        return None
     at = position if is_counted else sum(map(int, given[:position]))
     return edits + shifted(source, braces, at, shift.step, row[1] + shift.name if row else model)
+
+
+def _written(source: Source, test: HostTest, slot: Slot) -> str | None:
+    """A tensor as the test gives it, if it does."""
+    tensors, counts, at = test.lists.get(slot.side), test.instances.get(slot.side), slot.position
+    if tensors and counts and len(counts.items) != len(tensors.items):
+        given = [source.text(*item[1:]) for item in counts.items[: at + 1]]
+        if not all(map(str.isdigit, given)) or given[at:] in ([], ["0"]):
+            return None
+        at = sum(map(int, given[:at]))
+    return source.text(*tensors.items[at][1:]) if tensors and at < len(tensors.items) else None

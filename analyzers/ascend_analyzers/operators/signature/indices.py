@@ -26,19 +26,14 @@ from ascend_analyzers.operators.repository.layout import (
     SOURCE_SUFFIXES,
     directory_of,
     host_folder,
-    letters_of,
 )
-from ascend_analyzers.operators.signature.job import Job, Shift
+from ascend_analyzers.operators.signature.index_fields import index_fields
+from ascend_analyzers.operators.signature.job import Job, Shift, followed
 from ascend_analyzers.operators.signature.lists import shifted
 from ascend_analyzers.operators.signature.reads import reads_of
+from ascend_analyzers.operators.signature.spellings import is_index_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
-from ascend_analyzers.operators.whole.slots import Slot
 
-_MARKS = {
-    Side.INPUT: "inputs?|in|tensor|optional",
-    Side.OUTPUT: "outputs?|out|tensor",
-    Side.ATTRIBUTE: "attrs?|attribute",
-}
 _A_NUMBER = re.compile(
     r"(?i)\d$|(?<![a-z])(zero|one|two|three|four|five|six|seven|eight|nine|ten|first|second|third|fourth|fifth|sixth)(?![a-z])"
 )
@@ -63,8 +58,19 @@ def write(job: Job, shift: Shift) -> None:
             raise CommandError(
                 tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
             )
+    borrowers = _borrowers(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
+    fields, unsure = index_fields(whole, side, is_lent=bool(borrowers))
     for span in reads.lost if shift.moves(len(whole.signature[side]) - 1) or shift.step < 0 else ():
+        field = fields.get(re.split(r"\.|->", job.source(span.path).text(*span[1:]).strip("()"))[-1])
+        if not field:
+            job.leave(span, tr("this index cannot be followed; check that it is still right"))
+        elif shift.drops(field.position):
+            job.leave(span, tr("this reads {}, which is gone", shift.slot.label))
+    for field in (field for field in fields.values() if shift.drops(field.position)):
+        job.leave(field.literals[0], tr("this names {}, which is gone", shift.slot.label))
+    for span in (span for span, number in unsure.items() if shift.moves(number) or shift.drops(number)):
         job.leave(span, tr("this index cannot be followed; check that it is still right"))
+    in_fields = (span for field in fields.values() if shift.moves(field.position) for span in field.literals)
     for use in reads.followed:
         if shift.drops(use.value):
             job.leave(use.argument, tr("this reads {}, which is gone", shift.slot.label))
@@ -86,16 +92,18 @@ def write(job: Job, shift: Shift) -> None:
     enumerators = list(_enumerators(job, shift, moving))
     # A read by an enumerator that goes is no longer one that we can follow.
     staying = (use for use in reads.followed if not (enumerators and shift.drops(use.value) and _enumerator(use)))
-    wanted = [use.value + shift.step * (use in moving and _counter(use) not in waiting) for use in staying]
-    borrowers = _borrowers(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
-    job.apply(
-        {
-            *_literals(job, whole, shift, moving),
-            *_constants(job, whole, shift, reads.followed, borrowers),
-            *enumerators,
-            *_counters(job, shift, moving),
-        }
-    )
+    edits = {
+        *_literals(job, whole, shift, moving),
+        *_constants(job, whole, shift, reads.followed, borrowers),
+        *enumerators,
+        *(edit for span in in_fields for edit in _renumbered(job, span, shift.step)),
+        *_counters(job, shift, moving),
+    }
+    wanted: dict[Span, list[int]] = {}
+    for use in staying:
+        value = use.value + shift.step * (use in moving and _counter(use) not in waiting)
+        wanted.setdefault(followed(use.argument, edits), []).append(value)
+    job.apply(edits)
     for path, span in borrowers.items():
         job.leave(
             span,
@@ -103,17 +111,21 @@ def write(job: Job, shift: Shift) -> None:
                 "`{}` uses this operator's host code, in which indices have moved", os.path.basename(directory_of(path))
             ),
         )
-    after = reads_of(job.after(), side).followed
-    if len(after) != len(wanted):
-        raise CommandError(tr("the indices in the host code cannot be read back after the edit"))
-    job.apply(
-        [
-            edit
-            for use, value in zip(after, wanted, strict=True)
-            if value != use.value
-            for edit in _offset(job, use, value - use.value)
-        ]
-    )
+    job.apply(list(_corrections(job, side, wanted)))
+
+
+def _corrections(job: Job, side: Side, wanted: dict[Span, list[int]]) -> Iterator[Edit]:
+    """A name that has several definitions may have become ambiguous."""
+    found: dict[tuple[str, int], list[Use]] = {}
+    for use in reads_of(job.after(), side).followed:
+        found.setdefault(use.argument[:2], []).append(use)
+    for span, values in wanted.items():
+        uses = found.get(span[:2], [])
+        steps = {value - use.value for use, value in zip(uses, values, strict=False)}
+        if len(uses) != len(values) or len(steps) > 1:
+            job.leave(span, tr("this index cannot be followed; check that it is still right"))
+        elif step := steps.pop():
+            yield from _offset(job, uses[0], step)
 
 
 def _renumbered(job: Job, span: Span, step: int) -> list[Edit]:
@@ -127,11 +139,6 @@ def _literals(job: Job, whole: WholeOperator, shift: Shift, moving: Sequence[Use
     for path in whole.host.paths if whole.host.is_alone and not whole.host.mentions("ContextBuilder") else ():
         spans += [Span(path, *m.span(1)) for m in pattern.finditer(job.source(path).data) if shift.moves(int(m[1]))]
     return (edit for span in spans for edit in _renumbered(job, span, shift.step))
-
-
-def _is_named_after(name: str, slot: Slot) -> bool:
-    noise = rf"(?:k|index|idx|pos|ir|{_MARKS[slot.side]})*"
-    return re.fullmatch(noise + re.escape(letters_of(slot.name.text)) + noise, letters_of(name)) is not None
 
 
 def _constants(
@@ -153,7 +160,7 @@ def _constants(
         seeing = [p for p in whole.host.paths if span.path in program.visible_from(p)]
         mentions = sum(len(word.findall(program.headers[path].text)) for path in seeing) - 1
         uses = sum(bool(use.constant and use.constant.span == span) for use in reads)
-        is_named = whole.host.is_alone and any(_is_named_after(name, slot) for slot in slots[number : number + 1])
+        is_named = whole.host.is_alone and any(is_index_of(name, slot) for slot in slots[number : number + 1])
         is_lent = not span.path.endswith(SOURCE_SUFFIXES) and any(
             word.search(job.source(path).data) for path in borrowers
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -73,9 +73,7 @@ class Job(Draft):
     def take(self, change: Change) -> None:
         super().take(change)
         edits = set(change.edits)
-        self.left = [
-            Related(_followed(span, [e for e in edits if e.span.path == span.path]), text) for span, text in self.left
-        ]
+        self.left = [Related(followed(span, edits), text) for span, text in self.left]
 
     def leave_unvisited(self, spans: Iterable[Span], message: str) -> None:
         """A broad hint, for the files that have no exact one."""
@@ -160,7 +158,9 @@ class Job(Draft):
         }
 
 
-def _followed(span: Span, edits: Sequence[Edit]) -> Span:
+def followed(span: Span, everywhere: Iterable[Edit]) -> Span:
+    """Where it is after some edits."""
+    edits = [edit for edit in everywhere if edit.span.path == span.path]
     start = min((edit.span.start for edit in edits if edit.span.start < span.start < edit.span.end), default=span.start)
     ends = [
         offset + sum(len(text.encode()) - (old.end - old.start) for old, text in edits if old.end <= offset)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from ascend_analyzers.base.commands import CommandError, Outcome
 from ascend_analyzers.base.findings import Edit
@@ -31,21 +32,12 @@ from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.prototype_edits import rename_in_definition
 from ascend_analyzers.operators.whole.slots import Slot
 
+_PARTS = (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, bindings, visits, definition)
 
-def shift_member(job: Job, shift: Shift) -> Outcome:
-    for part in (
-        prototype,
-        binary,
-        indices,
-        kernel,
-        launchers,
-        sheets,
-        host_tests,
-        pages,
-        bindings,
-        visits,
-        definition,
-    ):
+
+def shift_members(job: Job, shifts: Sequence[Shift]) -> Outcome:
+    """There are two for a tensor that is changed in place, which is an input and an output."""
+    for shift, part in product(shifts, _PARTS):
         if not (shift.is_partial and part in (indices, sheets, host_tests)):
             part.write(job, shift)
     label, position = shift.slot.label, shift.slot.position

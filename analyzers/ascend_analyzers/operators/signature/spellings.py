@@ -7,9 +7,17 @@ from collections.abc import Iterable
 
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import Header
+from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.hardware.dtypes import short_name
+from ascend_analyzers.operators.repository.layout import letters_of
+from ascend_analyzers.operators.whole.slots import Slot
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_MARKS = {
+    Side.INPUT: "inputs?|in|tensor|optional",
+    Side.OUTPUT: "outputs?|out|tensor",
+    Side.ATTRIBUTE: "attrs?|attribute",
+}
 
 
 def _parts(name: str) -> str:
@@ -28,6 +36,11 @@ def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
     # A dimension's number may follow, as in `keyStride0`.
     stems = ((word, _stem(word) + _stem(word.rstrip("0123456789"))) for word in header.words)
     return {word for word, stem in stems if own in stem and not any(map(stem.count, longer))}
+
+
+def is_index_of(name: str, slot: Slot) -> bool:
+    noise = rf"(?:k|index|idx|pos|ir|{_MARKS[slot.side]})*"
+    return re.fullmatch(noise + re.escape(letters_of(slot.name.text)) + noise, letters_of(name)) is not None
 
 
 def is_made_of(code: str, names: Iterable[str]) -> bool:

@@ -72,7 +72,10 @@ def shift_entries(sheet: Sheet, shift: Shift, count: int) -> Iterator[Edit]:
         if like:
             model = _tuple_in(sheet, row, column.replace(side.value, like.side.value, 1)) or own
             is_absent = shift.slot.presence == "optional" and column.endswith("shapes")
-            text = own.with_entry(position, b"None" if is_absent else model.entry(like.position))
+            # The case may leave the model out, which a required tensor cannot be.
+            entries = (model.entry(like.position), *map(own.entry, range(len(own.items))))
+            entry = next((entry for entry in entries if entry != b"None" and not is_absent), b"None")
+            text = own.with_entry(position, entry)
         else:
             text = own.text if own.is_flat else own.without(position)
         if text != own.text:
