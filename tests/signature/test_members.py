@@ -383,3 +383,15 @@ def test_a_misspelt_field_beside_known_indices_is_listed(cli, tree):
     found = tree(operator(others={"foo/op_host/foo_config.cpp": setting}))
     left = [place["line"] for place in edit(cli, *MODE)["left"] if place["path"] == "foo/op_host/foo_config.cpp"]
     assert left == [3] and "attrScaleIndex = 2;" in found.read("foo/op_host/foo_config.cpp")
+
+
+def test_other_operators_that_give_it_arguments_are_listed(cli, tree):
+    others = {
+        "bar/op_api/bar.cpp": "void Bar() { ADD_TO_LAUNCHER_LIST_AICORE(Foo, OP_INPUT(x), OP_OUTPUT(y)); }",
+        "bar/op_api/aclnn_bar.cpp": "int Bar() { return aclnnInnerFooGetWorkspaceSize(x, y); }",
+        "bar/op_graph/fusion_pass/merge.cpp": 'bool Fits(Node node) { return node.type == "Foo"; }',
+    }
+    unrelated = {"bar/op_api/other.cpp": "void Other() { ADD_TO_LAUNCHER_LIST_AICORE(FooGrad, OP_INPUT(x)); }"}
+    tree(operator(others=others | unrelated))
+    left = edit(cli, "add-input", DEF, "first", "--like", "x", "--position", "0")["left"]
+    assert {place["path"] for place in left if place["path"].startswith("bar/")} == others.keys()

@@ -81,7 +81,8 @@ def leave_for_member(job: Job, shift: Shift) -> None:
     if member.type == "Bool" or re.search("(?i)mode|type", name):
         job.leave_unvisited(tiling_key(kernel, kernel.paths), tr("the tiling key may need a field for `{}`", name))
     entries = {entry.name.span for target in job.after().kernels if target.file for entry in target.file.entries[:1]}
-    job.leave_unvisited(_few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
+    if member.type != "Float":
+        job.leave_unvisited(_few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
 
 
 def _leave_carriers(job: Job, shift: Shift) -> bool:

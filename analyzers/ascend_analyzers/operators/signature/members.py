@@ -15,7 +15,7 @@ from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES
 from ascend_analyzers.operators.signature import (
     binary,
-    bindings,
+    callers,
     definition,
     host_tests,
     indices,
@@ -32,7 +32,7 @@ from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.prototype_edits import rename_in_definition
 from ascend_analyzers.operators.whole.slots import Slot
 
-_PARTS = (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, bindings, visits, definition)
+_PARTS = (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, callers, visits, definition)
 
 
 def shift_members(job: Job, shifts: Sequence[Shift]) -> Outcome:

@@ -12,10 +12,12 @@ from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.interfaces import interfaces
 from ascend_analyzers.operators.code.launches import AI_CORE, launches
+from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, letters_of
 from ascend_analyzers.operators.signature import handover
+from ascend_analyzers.operators.signature.callers import generated_message
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.pages import leave_pages
 from ascend_analyzers.operators.signature.reads import reads_of
@@ -29,7 +31,7 @@ _PLAIN_WORD = 4
 
 
 def write(job: Job, shift: Shift) -> None:
-    whole, (side, position, _) = job.after(), shift.slot
+    whole, (side, position, member) = job.after(), shift.slot
     _leave_interfaces(job, shift)
     if shift.step < 0:
         leave_mentions(job, shift.name, tr("this names {}, which is gone", shift.slot.label))
@@ -76,7 +78,8 @@ def write(job: Job, shift: Shift) -> None:
         job.leave_unvisited(inferences, tr("dtype inference does not know `{}`", shift.name))
     if side is Side.ATTRIBUTE:
         shapes = [r.operator_type.span for r in whole.host.registrations if "InferShape" in r.functions]
-        job.leave_unvisited(shapes[:1], tr("shape inference does not know `{}`", shift.name))
+        is_shaping = isinstance(member, Attribute) and member.type not in ("Float", "String")
+        job.leave_unvisited(shapes[:is_shaping], tr("shape inference does not know `{}`", shift.name))
         tasks = (Span(path, 0, 0) for path in job.files_in("op_graph") if path.endswith("gen_task.cpp"))
         job.leave_unvisited(tasks, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
     for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
@@ -87,10 +90,7 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
     code, generated = job.code(Role.ACLNN), f"aclnnInner{job.before.type}GetWorkspaceSize"
     callers = list(code.calls(generated))
     for scope, call in callers:
-        job.leave(
-            scope.word_span(call),
-            tr("`{}` is generated from the definition, so its parameters have changed", generated),
-        )
+        job.leave(scope.word_span(call), generated_message(generated))
     scopes = list(interfaces(code))
     newest = sorted(scopes, key=lambda scope: [int(n) for n in re.findall(r"V(\d+)", scope.owner.name.text)])[-1:]
     for function in (
