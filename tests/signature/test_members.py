@@ -395,3 +395,21 @@ def test_other_operators_that_give_it_arguments_are_listed(cli, tree):
     tree(operator(others=others | unrelated))
     left = edit(cli, "add-input", DEF, "first", "--like", "x", "--position", "0")["left"]
     assert {place["path"] for place in left if place["path"].startswith("bar/")} == others.keys()
+
+
+@pytest.mark.parametrize(
+    ("position", "paths"), [("0", {"foo/op_host/foo_shape.cpp", "foo/op_host/foo_plan.cpp"}), ("1", set())]
+)
+def test_shared_code_that_reads_by_position_is_listed(cli, tree, position, paths):
+    others = {
+        "foo/op_host/foo_shape.cpp": "IMPL_OP_INFERSHAPE(Foo).InferShape(Ops::Base::InferShape4Elewise);",
+        "foo/op_host/foo_plan.cpp": '#include "../../common/plan.h"',
+        "foo/op_host/foo_log.cpp": '#include "../../common/dump.h"',
+        "common/plan.h": "int Plan(Context* context);",
+        "common/plan.cpp": "int Plan(Context* context) { return Size(context->GetInputShape(0)); }",
+        "common/dump.h": "void Dump(Context* context, int index) { Print(context->GetInputShape(index)); }",
+    }
+    found = tree(operator(others=others))
+    left = edit(cli, "add-input", DEF, "more", "--like", "x", "--position", position)["left"]
+    assert {place["path"] for place in left if "shared code" in place["message"]} == paths
+    assert "GetInputShape(0)" in found.read("common/plan.cpp")

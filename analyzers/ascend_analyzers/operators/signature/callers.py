@@ -17,7 +17,7 @@ from ascend_analyzers.operators.signature.lists import code_text
 
 def write(job: Job, shift: Shift) -> None:
     own, word = os.path.join(job.root, ""), job.before.type.encode()
-    is_reordered = shift.step < 0 or shift.moves(len(job.before.signature[shift.slot.side]) - 1)
+    is_reordered = shift.is_reordering(job.before)
     inner = f"aclnnInner{job.before.type}GetWorkspaceSize"
     borrowing = {
         inner.encode() + rb"(?=\s*\()": generated_message(inner),
@@ -28,8 +28,8 @@ def write(job: Job, shift: Shift) -> None:
     bindings = _bindings(job, shift)
     for path in (path for path in job.files_around() if path.endswith(CODE_SUFFIXES)):
         folders = set(os.path.dirname(path).split(os.sep))
-        if "fusion_pass" in folders:
-            moved = tr("this graph pass names `{}`, whose members have moved", job.before.type)
+        if is_graph_code := not folders.isdisjoint(("fusion_pass", "framework")):
+            moved = tr("this graph code names `{}`, whose members have moved", job.before.type)
             patterns = (
                 {rb'"%s"|es::%s\b' % (word, word): moved}
                 if is_reordered and shift.slot.side is not Side.ATTRIBUTE
@@ -42,7 +42,7 @@ def write(job: Job, shift: Shift) -> None:
         for pattern, message in patterns.items():
             if re.search(pattern, (source := job.source(path)).data):
                 found = [Span(path, *m.span(m.lastindex or 0)) for m in re.finditer(pattern, code_text(source))]
-                for span in found[: 1 if "fusion_pass" in folders else None]:
+                for span in found[: 1 if is_graph_code else None]:
                     job.leave(span, message)
 
 

@@ -13,40 +13,26 @@ from ascend_analyzers.base.names import quoted
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.summary import Variable
-from ascend_analyzers.cpp.preprocess.headers import read_header
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
 from ascend_analyzers.operators.code.directory import code_of
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.refactor.draft import place_of
-from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import (
-    CODE_SUFFIXES,
     SOURCE_SUFFIXES,
-    directory_of,
-    host_folder,
 )
+from ascend_analyzers.operators.signature import shared_code
 from ascend_analyzers.operators.signature.index_fields import index_fields
 from ascend_analyzers.operators.signature.job import Job, Shift, followed
 from ascend_analyzers.operators.signature.lists import shifted
-from ascend_analyzers.operators.signature.reads import reads_of
+from ascend_analyzers.operators.signature.reads import READ_PATTERNS, reads_of
 from ascend_analyzers.operators.signature.spellings import is_index_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 _A_NUMBER = re.compile(
     r"(?i)\d$|(?<![a-z])(zero|one|two|three|four|five|six|seven|eight|nine|ten|first|second|third|fourth|fifth|sixth)(?![a-z])"
 )
-_TENSOR_READ = (
-    rb"(?i:context|ctx)\w*\s*(?:->|\.)\s*[GS]et(?:Optional|Required|Dynamic)?%s(?:Shape|Desc|Tensor|DataType)"
-)
-# For the code that does not parse, or that no build here compiles.
-_LITERAL_READS = {
-    Side.INPUT: _TENSOR_READ % b"Input",
-    Side.OUTPUT: _TENSOR_READ % b"Output",
-    Side.ATTRIBUTE: rb"GetAttrPointer\s*<[^()]*>"
-    rb"|(?i:attr)\w*(?:\(\))?\s*(?:->|\.)\s*Get(?:List)*(?:Int|Bool|Float|Str)",
-}
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -58,9 +44,9 @@ def write(job: Job, shift: Shift) -> None:
             raise CommandError(
                 tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
             )
-    borrowers = _borrowers(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
+    borrowers = shared_code.borrowers_of(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
     fields, unsure = index_fields(whole, side, is_lent=bool(borrowers))
-    for span in reads.lost if shift.moves(len(whole.signature[side]) - 1) or shift.step < 0 else ():
+    for span in reads.lost if shift.is_reordering(whole) else ():
         field = fields.get(re.split(r"\.|->", job.source(span.path).text(*span[1:]).strip("()"))[-1])
         if not field:
             job.leave(span, tr("this index cannot be followed; check that it is still right"))
@@ -103,14 +89,8 @@ def write(job: Job, shift: Shift) -> None:
     for use in staying:
         value = use.value + shift.step * (use in moving and _counter(use) not in waiting)
         wanted.setdefault(followed(use.argument, edits), []).append(value)
+    shared_code.leave(job, shift, borrowers)
     job.apply(edits)
-    for path, span in borrowers.items():
-        job.leave(
-            span,
-            tr(
-                "`{}` uses this operator's host code, in which indices have moved", os.path.basename(directory_of(path))
-            ),
-        )
     job.apply(list(_corrections(job, side, wanted)))
 
 
@@ -135,7 +115,7 @@ def _renumbered(job: Job, span: Span, step: int) -> list[Edit]:
 
 def _literals(job: Job, whole: WholeOperator, shift: Shift, moving: Sequence[Use]) -> Iterator[Edit]:
     spans = [use.scope.span(use.given.bare) for use in moving if use.given.bare.kind == "number"]
-    pattern = re.compile(rb"(?:%s)\s*\(\s*(\d+)[uUlL]*\s*[,)]" % _LITERAL_READS[shift.slot.side])
+    pattern = re.compile(rb"(?:%s)\s*\(\s*(\d+)[uUlL]*\s*[,)]" % READ_PATTERNS[shift.slot.side])
     for path in whole.host.paths if whole.host.is_alone and not whole.host.mentions("ContextBuilder") else ():
         spans += [Span(path, *m.span(1)) for m in pattern.finditer(job.source(path).data) if shift.moves(int(m[1]))]
     return (edit for span in spans for edit in _renumbered(job, span, shift.step))
@@ -232,26 +212,3 @@ def _offset(job: Job, use: Use, step: int) -> list[Edit]:
     else:
         text, blank = f"({text})" if given.kind in ("binary", "choice") else text, " "
     return [Edit(use.argument, f"{text}{blank}{'-+'[step > 0]}{blank}{abs(step)}" if step else text)]
-
-
-def _borrowers(job: Job, whole: WholeOperator) -> dict[str, Span]:
-    """The files of other operators that include a host header of this one, if that comes with reads by index."""
-    reading = {os.path.splitext(use.scope.file.path)[0] for use in whole.host.uses}
-    headers = {
-        p
-        for p in whole.host.paths
-        if not p.endswith(SOURCE_SUFFIXES)
-        and (os.path.splitext(p)[0] in reading or re.search(rb"(?i)_(index|idx)", job.source(p).data))
-    }
-    own, mark, found = os.path.join(job.root, ""), os.path.basename(job.root).encode() + b"/", dict[str, Span]()
-    for path in job.files_around() if headers else ():
-        if (
-            path.endswith(CODE_SUFFIXES)
-            and host_folder(path)
-            and not path.startswith(own)
-            and mark in job.source(path).data
-        ):
-            found.update(
-                (path, one.span) for one in read_header(job.project, CANN, path).includes if one.path in headers
-            )
-    return found

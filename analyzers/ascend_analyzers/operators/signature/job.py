@@ -34,6 +34,7 @@ from ascend_analyzers.operators.explain.answer import link
 from ascend_analyzers.operators.refactor.draft import Draft
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import letters_of
+from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.slots import Slot
 
 _CHECKS = (aclnn_launch_arguments, host_infer_registration, test_context_members, tiling_refuses_dtype)
@@ -56,6 +57,10 @@ class Shift(NamedTuple):
 
     def moves(self, index: int) -> bool:
         return index >= self.slot.position + (self.step < 0)
+
+    def is_reordering(self, before: WholeOperator) -> bool:
+        """Whether some position no longer means what it did."""
+        return self.step < 0 or self.moves(len(before.signature[self.slot.side]) - 1)
 
     def drops(self, index: int) -> bool:
         return self.step < 0 and index == self.slot.position

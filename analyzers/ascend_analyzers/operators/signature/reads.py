@@ -14,6 +14,16 @@ from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 _DEEPEST_HELPER = 3
+_TENSOR_READ = (
+    rb"(?i:context|ctx)\w*\s*(?:->|\.)\s*[GS]et(?:Optional|Required|Dynamic)?%s(?:Shape|Desc|Tensor|DataType)"
+)
+# For the code that does not parse, or that no build here compiles.
+READ_PATTERNS = {
+    Side.INPUT: _TENSOR_READ % b"Input",
+    Side.OUTPUT: _TENSOR_READ % b"Output",
+    Side.ATTRIBUTE: rb"GetAttrPointer\s*<[^()]*>"
+    rb"|(?i:attr)\w*(?:\(\))?\s*(?:->|\.)\s*Get(?:List)*(?:Int|Bool|Float|Str)",
+}
 
 
 class Reads(NamedTuple):
