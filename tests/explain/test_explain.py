@@ -146,3 +146,39 @@ def test_a_launcher_that_is_named_like_its_operator_chooses_the_engine(cli, tree
     tree(files(others={"foo/op_api/foo.cpp": launcher}))
     gates = [answer(cli, "--op", "Foo", "--dtype", f"x={dtype}")["gates"][0] for dtype in ("fp32", "fp16")]
     assert [(gate["gate"], gate["accepts"]) for gate in gates] == [("launcher", True), ("launcher", False)]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "auto ret = ADD_TO_LAUNCHER_LIST_AICORE(Foo, OP_INPUT(x)); CHECK_RET(ret == ACL_SUCCESS, ACLNN_ERR_INNER);",
+        "CHECK_RET(bias == nullptr, ACLNN_ERR_PARAM_INVALID);",
+        "CHECK_RET(!bias, ACLNN_ERR_PARAM_INVALID);",
+        "CHECK_RET(Contiguous(x, bias) == ACLNN_SUCCESS, ACLNN_ERR_INNER);",
+        "std::string one(a), other(b); CHECK_RET(one == other, ACLNN_ERR_PARAM_INVALID);",
+        "int size = 0; aclGetIntArraySize(a, &size); CHECK_RET(size == 4, ACLNN_ERR_PARAM_INVALID);",
+        "int rows = 0; Count(x, rows); CHECK_RET(rows > 0, ACLNN_ERR_PARAM_INVALID);",
+    ],
+)
+def test_a_check_of_something_else_refuses_no_dtype(cli, tree, check):
+    api = f"""
+        const std::initializer_list<DataType> TYPES = {{DT_FLOAT}};
+        void Count(const aclTensor* x, int& rows) {{ rows = Rows(x); }}
+        aclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* x, const aclTensor* bias, char* a, char* b) {{
+            OP_CHECK_DTYPE_NOT_SUPPORT(x, TYPES, return ACLNN_ERR_PARAM_INVALID);
+            {check}
+            return ACLNN_SUCCESS;
+        }}
+        """
+    tree(files(others={"foo/op_api/aclnn_foo.cpp": api}))
+    gates = [answer(cli, "--op", "aclnnFoo", "--dtype", f"x={dtype}")["gates"][0] for dtype in ("float", "fp16")]
+    assert [gate["accepts"] for gate in gates] == [True, False]
+
+
+@pytest.mark.parametrize("guard", ["if (!x->IsEmpty())", "if (x->IsEmpty()) return;"])
+def test_a_tensor_is_taken_not_to_be_empty(cli, tree, guard):
+    launch = "ADD_TO_LAUNCHER_LIST_AICORE(Foo, OP_INPUT(x));"
+    launcher = f"namespace l0op {{ void Foo(const aclTensor* x) {{ {guard} {launch} }} }}"
+    tree(files(others={"foo/op_api/foo.cpp": launcher}))
+    gates = answer(cli, "--op", "Foo", "--dtype", "x=float")["gates"]
+    assert [gate["accepts"] for gate in gates if gate["gate"] == "launcher"] == [True]

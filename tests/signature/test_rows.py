@@ -300,3 +300,9 @@ def test_a_test_of_a_third_soc_is_listed(cli, tree, path, text):
     tree(operator(others={path: text}))
     left = left_in(path, cli, "add-soc", DEF, "ascend910_93")
     assert left == ["this tells SoCs apart, and does not name `ascend910_93`"]
+
+
+def test_an_interface_that_refuses_the_new_soc_is_listed(cli, tree):
+    check = "CHECK_RET(!IsRegBase(), ACLNN_ERR_PARAM_INVALID);\nOP_CHECK_NULL(x,"
+    tree(operator().replace("OP_CHECK_NULL(x,", check))
+    assert "on `ascend950`, a check of `aclnnFoo` fails" in left_in(API, cli, "add-soc", DEF, "ascend950")

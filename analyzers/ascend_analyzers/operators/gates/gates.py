@@ -143,6 +143,19 @@ class Gates:
                 )
         return max(gates, key=lambda gate: (gate.accepts is True, gate.accepts is None), default=None)
 
+    def refusal(self, soc: str, slot: Slot, dtype: str) -> Gate | None:
+        """The launcher's, or else an interface's if every interface refuses."""
+        if (launcher := self.launcher_gate(soc, {slot: dtype})) and launcher.accepts is False:
+            return launcher
+        refusals = []
+        for scope in self.interfaces:
+            parameter = self.parameter_for(scope, soc, slot)
+            given = {parameter.name: dtype} if parameter and not parameter.is_cast else {}
+            if (gate := self.interface_gate(scope, soc, given)).accepts is not False:
+                return None
+            refusals.append(gate)
+        return next(iter(refusals), None)
+
     def declared_soc(self, soc: str) -> str | None:
         return next((own for own in self.whole.tables if same_soc(soc, own)), None) if self.whole else None
 

@@ -139,12 +139,12 @@ class Trial:
     def _branch(self, node: Node) -> _Left | None:
         scope, _, _ = self._frames[-1]
         condition, *branches = node.parts
-        holds = None if node.text == "#" else _truth(self._value(condition))
+        holds = None if node.text == "#" else self._truth(self._value(condition))
         refusing = [
             any(map(logs_error, statements_of(branch))) and any(n.kind == "return" for n in statements_of(branch))
             for branch in branches
         ]
-        if holds is None and (refusing[0] or any(n.is_call("IsEmpty") for n in condition.walk())):
+        if holds is None and (refusing[0] or any(n.bare.is_call("IsEmpty") for n in condition.operands("||"))):
             holds = False
         if holds is None:
             return self._any_of(
@@ -211,11 +211,11 @@ class Trial:
         if kind == "list":
             return Listed(Name("", scope.span(node)), tuple(map(self._value, parts)), scope.span(node))
         if kind == "choice":
-            holds = _truth(self._value(parts[0]))
+            holds = self._truth(self._value(parts[0]))
             return None if holds is None else self._value(parts[2 - holds])
         if kind in ("unary", "index"):
             inner = self._value(parts[0])
-            truth = _truth(inner)
+            truth = self._truth(inner)
             return (
                 (None if truth is None else not truth)
                 if node.text == "!"
@@ -229,17 +229,37 @@ class Trial:
         left = self._value(node.parts[0])
         if node.text in ("&&", "||"):
             settles = node.text == "||"
-            if (first := _truth(left)) == settles:
+            if (first := self._truth(left)) == settles:
                 return settles
             self._doubts += first is None
-            second = _truth(self._value(node.parts[1]))
+            second = self._truth(self._value(node.parts[1]))
             self._doubts -= first is None
             return second if first is not None or second == settles else None
         left, right = self._known(left), self._known(self._value(node.parts[1]))
-        if node.text not in _COMPARE or left is None or right is None:
+        if node.text not in _COMPARE:
             return None
-        are_numbers = isinstance(left, int) and isinstance(right, int)
-        return _COMPARE[node.text](left, right) if are_numbers or node.text in ("==", "!=") else None
+        if isinstance(left, int) and isinstance(right, int):
+            return _COMPARE[node.text](left, right)
+        are_equal = self._are_equal(left, right)
+        return None if are_equal is None or node.text not in ("==", "!=") else are_equal == (node.text == "==")
+
+    def _are_equal(self, left: object, right: object) -> bool | None:
+        """Only names can be told apart: of dtypes, of statuses, and of the null pointer."""
+        for one, other in ((left, right), (right, left)):
+            if isinstance(one, Given) and other in NULLS:
+                return False if self._is_passed(one) else None
+        if not (isinstance(left, str) and isinstance(right, str)):
+            return None
+        return left == right or any(left in alike and right in alike for alike in (SUCCESSES, NULLS))
+
+    def _is_passed(self, tensor: Given) -> bool:
+        """One that is not asked about may be an optional one that is left out."""
+        return tensor.name in self._dtypes
+
+    def _truth(self, value: object) -> bool | None:
+        if isinstance(value, Given):
+            return self._is_passed(value) or None
+        return bool(value) if isinstance(value, int) else None
 
     def _named(self, node: Node) -> object:
         scope, values, _ = self._frames[-1]
@@ -282,6 +302,8 @@ class Trial:
         scope, name = self._frames[-1][0], call.text
         if "LOG" in name or "DFX" in name or name in _IRRELEVANT:
             return None
+        if name == "IsEmpty":
+            return False
         if name in (AI_CORE, AI_CPU) and call.arguments:
             tensors = {
                 side: [self._value(a) for given in call.arguments if given.is_call(macro) for a in given.arguments]
@@ -291,6 +313,7 @@ class Trial:
             return "ACLNN_SUCCESS"
         owner = self._value(call.receiver) if call.receiver else None
         given = list(map(self._value, call.arguments))
+        self._forget_lent(call)
         self.asks_for_soc |= name in ("GetSocVersion", "GetCurNpuArch") or name.lower().startswith("isregbase")
         if name in ("GetSocVersion", "GetCurNpuArch"):
             version = self._soc.name.upper().replace("910_95", "950")
@@ -319,6 +342,17 @@ class Trial:
             return None
         return next((self._enter(inner, given) for inner in self._code.scopes(callees)), None)
 
+    def _forget_lent(self, call: Node) -> None:
+        """The callee may write through an address or a reference. A tensor that it replaces stands for the same one."""
+        scope, values, _ = self._frames[-1]
+        for position, argument in enumerate(call.arguments):
+            is_address = argument.kind == "unary" and argument.text == "&"
+            local = (argument.parts[0] if is_address else argument).declared
+            if local and isinstance(values.get(local), int | str):
+                taken = (p.type for callee in scope.callees(call) for p in callee.parameters[position : position + 1])
+                if is_address or any(written.endswith("&") and not written.startswith("const") for written in taken):
+                    values[local] = None
+
     def _of_list(self, call: Node, listed: object, wanted: object) -> object:
         if call.text in ("begin", "cbegin", "end", "cend"):
             return listed if "begin" in call.text else "end"
@@ -340,7 +374,3 @@ class Trial:
 def stem_of(parameter: str) -> str:
     """What the definition would call an aclnn function's parameter, in letters alone."""
     return letters_of(re.sub("(Optional|Ref|Out)+$", "", parameter))
-
-
-def _truth(value: object) -> bool | None:
-    return bool(value) if isinstance(value, int) else True if isinstance(value, Given) else None

@@ -12,7 +12,7 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.companions.host_tests import braces_at
-from ascend_analyzers.operators.gates.gates import Gates
+from ascend_analyzers.operators.gates.gates import Gate, Gates
 from ascend_analyzers.operators.gates.trial import Listed
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import host_branches, kernel_branches, pages
@@ -70,6 +70,16 @@ def follow(job: Job) -> None:
             tensors = {gain.slot.name.text for gain in gains if gain.dtype == dtype}
             others = taken - {gain.dtype for gain in gains}
             _leave_branches(job, NewDtype(dtype, like, others, tensors, [gain.soc for gain in gains]))
+        last = Gates.of(job.after())
+        for gain in gains:
+            slot = next(slot for slot in last.tensors if slot.label == gain.slot.label)
+            if (gate := last.refusal(gain.soc, slot, gain.dtype)) and gate.span:
+                job.leave(gate.span, refusal_message(gain.soc, gate))
+
+
+def refusal_message(soc: str, gate: Gate) -> str:
+    is_launcher = gate.name == "launcher"
+    return tr("on `{}`, the launcher {}", soc, gate.detail) if is_launcher else tr("on `{}`, {}", soc, gate.detail)
 
 
 def _recombined(soc: str, was: Sequence[dict[Slot, str]], now: Sequence[dict[Slot, str]]) -> list[Gain]:

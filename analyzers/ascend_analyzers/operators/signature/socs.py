@@ -10,6 +10,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import pages
+from ascend_analyzers.operators.signature.dtypes import refusal_message
 from ascend_analyzers.operators.signature.handover import structs
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.whole.operator import WholeOperator
@@ -68,8 +69,8 @@ def follow(job: Job, soc: str, model: str | None) -> None:
     for slot, dtype in (
         next((list(row.items())[:1] for row in gates.rows(soc) or ()), []) if soc in whole.tables else ()
     ):
-        if (gate := gates.launcher_gate(soc, {slot: dtype})) and gate.accepts is False and gate.span:
-            job.leave(gate.span, tr("on `{}`, the launcher {}", soc, gate.detail))
+        if (gate := gates.refusal(soc, slot, dtype)) and gate.span:
+            job.leave(gate.span, refusal_message(soc, gate))
     ours, theirs = (whole.subject.socs.get(name) for name in (soc, model))
     if ours and theirs and ours.npu_arch != theirs.npu_arch:
         for entry in (

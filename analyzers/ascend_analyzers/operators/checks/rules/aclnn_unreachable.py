@@ -8,7 +8,6 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.operators.checks.sets import INTERFACES, Directory
 from ascend_analyzers.operators.gates.gates import Gate, Gates
-from ascend_analyzers.operators.whole.slots import Slot
 
 
 @INTERFACES.rule("aclnn-unreachable", Severity.INFO)
@@ -53,12 +52,12 @@ def aclnn_unreachable(directory: Directory) -> Iterator[Report]:
             doubtful = {
                 kind
                 for kind, dtype in {kind: dtype for dtype, kind in kinds.items()}.items()
-                if _refusal(gates, soc, slot, dtype)
+                if gates.refusal(soc, slot, dtype)
             }
             refused = {
                 dtype: gate
                 for dtype in first_rows
-                if kinds[dtype] in doubtful and (gate := _refusal(gates, soc, slot, dtype))
+                if kinds[dtype] in doubtful and (gate := gates.refusal(soc, slot, dtype))
             }
             if refused and len(refused) == len(first_rows):
                 yield Report(
@@ -72,21 +71,6 @@ def aclnn_unreachable(directory: Directory) -> Iterator[Report]:
                     "the aclnn code lets no call with `{}` for {} through to the kernel on `{}`", dtype, slot.label, soc
                 )
                 yield Report(gates.place_of(soc, slot, first_rows[dtype]), message, _why(gate), mistake=soc)
-
-
-def _refusal(gates: Gates, soc: str, slot: Slot, dtype: str) -> Gate | None:
-    if (launcher := gates.launcher_gate(soc, {slot: dtype})) and launcher.accepts is False:
-        return launcher
-    refusals = []
-    for scope in gates.interfaces:
-        parameter = gates.parameter_for(scope, soc, slot)
-        gate = (
-            gates.interface_gate(scope, soc, {parameter.name: dtype}) if parameter and not parameter.is_cast else None
-        )
-        if gate is None or gate.accepts is not False:
-            return None
-        refusals.append(gate)
-    return next(iter(refusals), None)
 
 
 def _why(gate: Gate) -> list[Related]:
