@@ -157,6 +157,7 @@ def test_a_launcher_that_is_named_like_its_operator_chooses_the_engine(cli, tree
         "CHECK_RET(Contiguous(x, bias) == ACLNN_SUCCESS, ACLNN_ERR_INNER);",
         "std::string one(a), other(b); CHECK_RET(one == other, ACLNN_ERR_PARAM_INVALID);",
         "int size = 0; aclGetIntArraySize(a, &size); CHECK_RET(size == 4, ACLNN_ERR_PARAM_INVALID);",
+        "for (int i = 0; i < 2; i++) { if (Fits(i)) continue; CHECK_RET(false, ACLNN_ERR_PARAM_INVALID); }",
         "int rows = 0; Count(x, rows); CHECK_RET(rows > 0, ACLNN_ERR_PARAM_INVALID);",
     ],
 )

@@ -77,6 +77,51 @@ void Tile(gert::TilingContext* context) { Launch(context); context->SetBlockDim(
 IMPL_OP_OPTILING(Foo).Tiling(Tile);""",
         ("Launch(context); context", "if (isSmall) { return Small(context); } context"),
     ),
+    (
+        "host-null-order",
+        HOST
+        + """bool Plan(int n) {
+            int64_t (*rows)[2] = new int64_t[n][2];
+            if (rows == nullptr) { return false; }
+            return true;
+        }""",
+        ("int64_t (*rows)[2] = new int64_t[n][2];", "int64_t* rows = Rows(n); *rows = 0;"),
+    ),
+    (
+        "host-unknown-rank",
+        """// op_host/foo_infershape.cpp
+        void Infer(gert::InferShapeContext* context) {
+            auto x = context->GetInputShape(0);
+            columns = x->GetDimNum() == 1 ? -1 : x->GetDim(1);
+        }""",
+        ("x->GetDimNum() == 1", "isFlat"),
+    ),
+    (
+        "host-optional-by-position",
+        """// op_host/foo_def.cpp
+this->Input("mask").ParamType(OPTIONAL).DataType({ge::DT_BOOL});
+this->Input("query").DataType({ge::DT_FLOAT});
+// op_host/foo_tiling.cpp
+const int QUERY_INDEX = 0;
+void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUERY_INDEX)); }""",
+        ("QUERY", "MASK"),
+    ),
+    (
+        "kernel-idle-core-guard",
+        KERNEL + "void Foo::Process() { if (GetBlockIdx() > GetBlockNum()) { return; } Compute(); }",
+        ("GetBlockNum()", "tiling->usedCoreNum"),
+    ),
+    (
+        "aclnn-not-contiguous",
+        """// op_api/aclnn_foo.cpp
+        aclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* a, const aclTensor* b, const aclTensor* rate, void* e) {
+            CHECK_RET(rate->Numel() == 1, ACLNN_ERR_PARAM_INVALID);
+            auto denseA = l0op::Contiguous(a, e);
+            auto denseB = l0op::Contiguous(b, e);
+            return Finish(l0op::Foo(denseA, denseB, rate, 0.5f, e));
+        }""",
+        ("== 1", "== 8"),
+    ),
 ]
 
 

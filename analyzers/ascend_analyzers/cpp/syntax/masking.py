@@ -14,6 +14,9 @@ _SPARE_COMMA = re.compile(rb",(?=\s*[,)])")
 _TEMPLATE_WORD = re.compile(rb"template(?:(?<=\.template)|(?<=->template))(?=\s+\w+\s*\()")
 # `a < 0 && b >= n` would be the template `a<0 && b>`.
 _LESS = re.compile(rb" < (?=(?:[^;{}<>]|->){0,200}?(?:&&|\|\||\?)(?:[^;{}<>]|->){0,200}?(?<!-)>)")
+# `int (*rows)[2] = ...` would be a cast of `*rows`.
+_ARRAY_POINTER = re.compile(rb"\(\*(\w+)\)\[\w+\](?=\s*=[^=])")
+_TYPE_BEFORE = re.compile(rb"\b(?:\w+_t|int|float|double|char|half|bool)\s*\Z")
 _MACRO_CALL = re.compile(rb"\n[ \t]*[A-Z][A-Z\d_]{2,}(?:[ \t]*(\()|(?=[ \t\r]*\n))")
 _STARTS_A_STATEMENT = re.compile(rb"[ \t\r]*\n\s*(?:[\w}#]|\Z)")
 _BEFORE_A_STATEMENT = (b";", b"{", b"}", b"#endif", b"#if 1", b"#elif 1", b"#else")
@@ -29,6 +32,9 @@ def masked(text: bytes, qualifiers: tuple[bytes, ...]) -> bytes:
         result[match.start(1) : match.end(1) + (not match[2])] = b"_RET__" + b"," * (not match[2])
         if match[3] and not match[2]:
             result[text.rindex(b";", 0, match.end())] = ord(" ")
+    for match in _ARRAY_POINTER.finditer(text):
+        if _TYPE_BEFORE.search(text, max(0, match.start() - 20), match.start()):
+            result[slice(*match.span())] = (b" *" + match[1]).ljust(len(match[0]))
     for call in _MACRO_CALL.finditer(text):
         before = result[max(0, call.start() - 400) : call.start()].rstrip()
         if not before or before.endswith(_BEFORE_A_STATEMENT):

@@ -125,16 +125,23 @@ class Trial:
         if node.kind == "switch":
             return self._switch(node)
         if node.kind == "loop":
-            scope, values, _ = self._frames[-1]
-            values |= {local: None for local, writes in scope.body.writes.items() if any(map(node.holds, writes))}
-            left = self._run(node.parts[-1])
-            return None if left is _BREAK else left
+            return self._loop(node)
         if node.kind == "block":
             return next(filter(None, map(self._run, node.parts)), None)
         if node.kind in ("return", "jump"):
             return _BREAK if node.kind == "jump" else _Left(self._value(node.parts[0]) if node.parts else None)
         self._value(node)
         return None
+
+    def _loop(self, node: Node) -> _Left | None:
+        scope, values, _ = self._frames[-1]
+        values |= {local: None for local, writes in scope.body.writes.items() if any(map(node.holds, writes))}
+        refusal, left = self.refusal, self._run(node.parts[-1])
+        # What follows a `continue` or a `break` under some condition may never be reached.
+        if left and any(inner.kind == "jump" for inner in node.walk()):
+            self.refusal = refusal
+            return None
+        return left
 
     def _branch(self, node: Node) -> _Left | None:
         scope, _, _ = self._frames[-1]

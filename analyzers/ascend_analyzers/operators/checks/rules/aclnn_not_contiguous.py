@@ -10,6 +10,8 @@ from ascend_analyzers.operators.checks.sets import ACLNN
 from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.code.interfaces import interfaces
 
+_ONE_ELEMENT = rb"\b%s->(?:Numel|Size|GetViewShape\(\)\.GetShapeSize)\(\)\s*(?:[!=]=|>)\s*1\b"
+
 
 @ACLNN.rule("aclnn-not-contiguous", Severity.INFO)
 def aclnn_not_contiguous(code: Code) -> Iterator[Report]:
@@ -55,6 +57,7 @@ def aclnn_not_contiguous(code: Code) -> Iterator[Report]:
                     and not scope.writes(local)
                     and not any(re.search("ontiguous|View(Copy|Strides)", t) for t in takers)
                     and "out" not in local.text.lower()
+                    and not re.search(_ONE_ELEMENT % local.text.encode(), scope.file.header.text)
                 ):
                     message = tr(
                         "`{}` goes to `{}` without `Contiguous`, unlike `{}`", local.text, call.text, made[0].text

@@ -8,6 +8,7 @@ from ascend_analyzers.base.rules import Report
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.checks.sets import INTERFACES, Directory
 from ascend_analyzers.operators.code.accesses import Use
+from ascend_analyzers.operators.repository.layout import letters_of
 from ascend_analyzers.operators.whole.edits import replacement
 
 
@@ -43,7 +44,10 @@ def host_optional_by_position(directory: Directory) -> Iterator[Report]:
             ):
                 continue
             slot, following = inputs[use.value : use.value + 2]
-            if slot.presence == "optional" and not _is_known_to_be_there(use):
+            # Code for the calls without it means the next one.
+            named = letters_of(use.constant.name) if use.constant else ""
+            is_meant = letters_of(following.name.text) in named and letters_of(slot.name.text) not in named
+            if slot.presence == "optional" and not is_meant and not _is_known_to_be_there(use):
                 better = use.call.text.replace("Get", "GetOptional")
                 message = tr(
                     "`{}` reads the optional {} by position, and so gives `{}` when that is left out",

@@ -95,11 +95,16 @@ def _misread(code: Code, scope: Scope, holder: Node) -> Iterator[Report]:
             if not handles_dims and any(taker.is_binary("*", "/", "+", "-") for taker in takers):
                 message = tr("`{}` is -1 for an unknown dim, and is calculated with as it is", brief(inner, call))
                 yield Report(inner.span(call), message, severity=Severity.INFO)
-            elif (inner.constant(call.arguments[0]) or 0) > 0:
+            elif (inner.constant(call.arguments[0]) or 0) > 0 and not _is_under_a_test_of_rank(inner, call):
                 message = tr(
                     "`{}` is read with no test for an unknown rank, which has only one dim", brief(inner, call)
                 )
                 yield Report(inner.span(call), message, severity=Severity.INFO)
+
+
+def _is_under_a_test_of_rank(scope: Scope, call: Node) -> bool:
+    conditions = (outer.parts[0] for outer in scope.body.around(call) if outer.kind in ("if", "choice"))
+    return any(scope.value(node).is_call("GetDimNum") for condition in conditions for node in condition.walk())
 
 
 def _has_tested(seen: Seen) -> bool:

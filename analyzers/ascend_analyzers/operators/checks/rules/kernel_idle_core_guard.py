@@ -39,6 +39,9 @@ def kernel_idle_core_guard(directory: Directory) -> Iterator[Report]:
             if not leaves or not condition.is_binary(">"):
                 continue
             index, count = (part.bare for part in condition.parts)
+            # No core has the number of cores for its index.
+            if scope.value(count).is_call("GetBlockNum"):
+                continue
             if re.fullmatch(r"(?i)(get)?block_?idx_?", index.text) and re.search(
                 r"(?i)core_?(num|count|cnt)|block_?(num|dim)", count.text
             ):
