@@ -122,6 +122,28 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
         }""",
         ("== 1", "== 8"),
     ),
+    *(
+        (
+            rule,
+            KERNEL
+            + f"""class Foo {{
+                TQue<QuePosition::VECIN, 1> queue;
+                GlobalTensor<float> x, y;
+                void Pass() {{
+                    LocalTensor<float> tile = queue.AllocTensor<float>();
+                    {filling}; {wait};
+                    queue.EnQue(tile);
+                    LocalTensor<float> filled = queue.DeQue<float>();
+                    DataCopy(y, filled, 8);
+                }}
+            }};""",
+            (wait, ""),
+        )
+        for rule, filling, wait in [
+            ("kernel-copy-hazard", "DataCopy(tile, x, 8)", "PipeBarrier<PIPE_ALL>()"),
+            ("kernel-pipe-hazard", "Duplicate(tile, 0.0f, 8)", "WaitFlag<HardEvent::V_MTE3>(0)"),
+        ]
+    ),
 ]
 
 

@@ -38,6 +38,8 @@ class Clash(NamedTuple):
 
 
 _State = dict[tuple[_Tensor, str, bool], Access]
+# In a state while nothing has been written since the copy out was made to wait.
+_SETTLED = ("", b"settled"), "", False
 _Bindings = dict[Node, _Tensor | None]
 # What a function leaves pending, if nothing was when it was called.
 _Known = dict[tuple[Scope, tuple[_Tensor | None, ...]], _State]
@@ -141,7 +143,10 @@ class _Run:
             state[(own, b""), "from", False] = Access("from", False, scope, value)
             written = scope.type_of(queue)
             if value.text == "DeQue" and "VECIN" in written and "Bind" not in written and "," not in value.type:
-                state[(own, b""), "MTE2", True] = Access("MTE2", True, scope, value, is_dequeued=True)
+                computed = state.pop(((queue.path, b"queued"), "V", True), None)
+                if computed or _SETTLED not in state:
+                    filling = computed or Access("MTE2", True, scope, value)
+                    state[(own, b""), filling.pipe, True] = filling._replace(is_dequeued=True)
 
     def _tensor(self, node: Node) -> _Tensor | None:
         scope, bindings, _ = self._frames[-1]
@@ -182,12 +187,15 @@ class _Run:
             return self._touch(call, "V", given[0], True, state)
         elif name in ("EnQue", "FreeTensor") and call.receiver and given:
             return self._hand_back(call, given[0], state)
+        elif name == "DeQue":
+            return _past_queues(state)
         elif name == "GetValue" and call.receiver and self._is_local(call.receiver):
             self._touch(call, "S", call.receiver, False, state)
-        elif name == "PipeBarrier" and not call.type.endswith("ALL"):
-            return state
-        elif name in kernel_api.FLAGS and (event := re.search(r"HardEvent::([A-Z\d]+)_", call.type)):
-            return {key: access for key, access in state.items() if access.pipe != event[1] and not access.is_dequeued}
+        elif name == "PipeBarrier":
+            return _origins(state) | self._settled(call) if call.type.endswith("ALL") else state
+        elif name in kernel_api.FLAGS and (event := re.search(r"HardEvent::([A-Z\d]+)_(\w*)", call.type)):
+            kept = {key: access for key, access in state.items() if access.pipe != event[1] and not access.is_dequeued}
+            return kept | self._settled(call) if event[2] == "MTE3" else kept
         elif name == "AllocTensor" and not given:
             return {key: access for key, access in state.items() if access.writes or access.pipe == "from"}
         elif len(callees := scope.callees(call)) == 1 and self._may_enter(callees[0]):
@@ -202,6 +210,9 @@ class _Run:
             )
         return _origins(state)
 
+    def _settled(self, call: Node) -> _State:
+        return {_SETTLED: Access("", False, self._frames[-1][0], call)}
+
     def _may_enter(self, callee: Function) -> bool:
         return (
             len(self._frames) <= _DEEPEST_CALL
@@ -212,6 +223,8 @@ class _Run:
         )
 
     def _touch(self, call: Node, pipe: str, operand: Node, writes: bool, state: _State) -> _State:
+        if writes:
+            state.pop(_SETTLED, None)
         if tensor := self._tensor(operand):
             access = Access(pipe, writes, self._frames[-1][0], call)
             for key in [
@@ -226,21 +239,28 @@ class _Run:
         return state
 
     def _hand_back(self, call: Node, operand: Node, state: _State) -> _State:
-        access, kept = Access(call.text, False, self._frames[-1][0], call), _origins(state)
+        access, kept = Access(call.text, False, self._frames[-1][0], call), _past_queues(state)
         kept |= {key: done for key, done in state.items() if done.pipe in ("EnQue", "FreeTensor")}
         if tensor := self._tensor(operand):
             origin = state.get((tensor, "from", False))
             queues = [_queue_of(done) for done in (origin, access) if done]
-            if twice := state.get((tensor, call.text, False)):
+            twice = state.get((tensor, call.text, False))
+            if twice and _queue_of(twice) == _queue_of(access):
                 self.clashes.append(Clash(twice, access, operand))
             elif origin and all(queues) and queues[0] != queues[1]:
                 self.clashes.append(Clash(origin, access, operand))
             kept[tensor, call.text, False] = access
+            if call.text == "EnQue" and call.receiver and (computed := state.get((tensor, "V", True))):
+                kept[(call.receiver.path, b"queued"), "V", True] = computed
         return kept
 
 
 def _origins(state: _State) -> _State:
     return {key: access for key, access in state.items() if access.pipe == "from" and not isinstance(key[0][0], str)}
+
+
+def _past_queues(state: _State) -> _State:
+    return _origins(state) | {key: access for key, access in state.items() if key[0][1] in (b"settled", b"queued")}
 
 
 def _queue_of(access: Access) -> str:
