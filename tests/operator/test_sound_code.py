@@ -122,6 +122,18 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
         }""",
         ("== 1", "== 8"),
     ),
+    (
+        "aclnn-null-parameter",
+        """// op_api/aclnn_foo.cpp
+        struct Params { const aclTensor* x; };
+        aclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* x) {
+            Params params = {x};
+            Checker checker(params);
+            CHECK_RET(checker.Passes(), ACLNN_ERR_PARAM_NULLPTR);
+            return x->IsEmpty() ? ACLNN_SUCCESS : Run();
+        }""",
+        ("checker(params)", "checker(0)"),
+    ),
     *(
         (
             rule,

@@ -48,7 +48,7 @@ class _Trace:
                         yield Seen(scope, node, via, escapes=True)
                     elif (parameter, field) not in self._entered:
                         yield from self.of(scope.program.scope(callees[0]), (parameter, field), (*via, (scope, node)))
-            elif not field or place is not None:
+            elif not field or place is not None or taker.kind == "list":
                 yield Seen(scope, node, via, place is not None or taker.kind in ("list", "assign", "return", "choice"))
 
     def _uses(self, scope: Scope, first: _Holder) -> Iterator[tuple[Node, str]]:

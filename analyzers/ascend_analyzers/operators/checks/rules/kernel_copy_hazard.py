@@ -37,11 +37,12 @@ def kernel_copy_hazard(code: Code) -> Iterator[Report]:
     """
     for earlier, later, tensor in clashes_in(code):
         if (earlier.pipe, later.pipe) == ("MTE2", "MTE3"):
-            message = tr(
-                "`{}` copies `{}` out with no `MTE2_MTE3` event since it was copied in",
-                later.call.text,
-                brief(later.scope, tensor),
-            )
-            yield Report(
-                later.scope.span(later.call), message, [at(earlier.scope, earlier.call, tr("it is filled here"))]
-            )
+            call, name = later.call.text, brief(later.scope, tensor)
+            if earlier.is_dequeued:
+                message = tr(
+                    "`{}` copies `{}` out of a `VECIN` queue, which makes only the vector pipe wait", call, name
+                )
+            else:
+                message = tr("`{}` copies `{}` out with no `MTE2_MTE3` event since it was copied in", call, name)
+            note = tr("it is taken here") if earlier.is_dequeued else tr("it is filled here")
+            yield Report(later.scope.span(later.call), message, [at(earlier.scope, earlier.call, note)])
