@@ -134,6 +134,17 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
         }""",
         ("checker(params)", "checker(0)"),
     ),
+    (
+        "host-null-order",
+        HOST
+        + """bool Turn(Tensor* x) {
+            if (x == nullptr) { return false; }
+            x = Transpose(x);
+            if (x == nullptr) { return false; }
+            return x->IsEmpty();
+        }""",
+        ("Transpose(x);", "Transpose(x); x->Mark();"),
+    ),
     *(
         (
             rule,

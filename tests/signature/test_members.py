@@ -413,3 +413,10 @@ def test_shared_code_that_reads_by_position_is_listed(cli, tree, position, paths
     left = edit(cli, "add-input", DEF, "more", "--like", "x", "--position", position)["left"]
     assert {place["path"] for place in left if "shared code" in place["message"]} == paths
     assert "GetInputShape(0)" in found.read("common/plan.cpp")
+
+
+@pytest.mark.parametrize("run", ["auto kernel = foo<1, 2>; ICPU_RUN_KF(kernel, ", "ICPU_RUN_KF(foo<1>, "])
+def test_a_kernel_test_that_runs_a_template(cli, tree, run):
+    found = tree(operator().replace("ICPU_RUN_KF(foo, ", run))
+    edit(cli, "add-input", DEF, "bias", "--like", "x")
+    assert f"{run}1, a, nullptr, b, w, t)" in found.read(KERNEL_TEST)

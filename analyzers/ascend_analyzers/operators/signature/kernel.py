@@ -58,11 +58,13 @@ def _first_use(source: Source, start: int, name: str) -> Span | None:
 
 
 def _in_test(job: Job, source: Source, shift: Shift, name: str, at: int, count: int) -> Iterator[Edit]:
-    entry = re.escape(name.encode())
-    pattern = re.compile(
-        rb"(?:(void)\s+|\b)%s\s*(?:<[^;(){}]*>\s*)?\(|(ICPU_RUN_KF)\s*\((?=\s*(?:::)?%s\s*,)" % (entry, entry)
-    )
     text, told = code_text(source) if name.encode() in source.data else b"", False
+    entry = re.escape(name.encode())
+    # The macro cannot take a template's commas, so tests name the instance first.
+    names = b"|".join([entry, *re.findall(rb"(\w+)\s*=\s*&?(?:::)?%s\s*(?:<[^;(){}]*>\s*)?;" % entry, text)])
+    pattern = re.compile(
+        rb"(?:(void)\s+|\b)%s\s*(?:<[^;(){}]*>\s*)?\(|(ICPU_RUN_KF)\s*\((?=\s*\(?(?:::)?(?:%s)\s*[,<])" % (entry, names)
+    )
     for match in pattern.finditer(text):
         braces, skipped = braces_at(source.path, text, match.end() - 1), 2 * bool(match[2])
         if braces and len(braces.items) == count + skipped:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from ascend_analyzers.base.findings import Severity
 from ascend_analyzers.base.language import tr
@@ -43,7 +44,8 @@ def host_null_order(code: Code) -> Iterator[Report]:
                 tests.setdefault(tested[0].path, []).append(tested[0])
         for path, pointers in tests.items():
             uses = [use for use in uses_of(scope.body, path) if use.declared is pointers[0].declared]
-            yield from _where_null(scope, uses, pointers) or _before_test(scope, uses, pointers[0])
+            too_late = (report for pointer in pointers for report in _before_test(scope, uses, pointer))
+            yield from _where_null(scope, uses, pointers) or islice(too_late, 1)
 
 
 def _is_changed(scope: Scope, uses: Iterable[Node], start: int, end: int) -> bool:
@@ -83,6 +85,10 @@ def _where_null(scope: Scope, uses: list[Node], pointers: list[Node]) -> list[Re
 
 def _before_test(scope: Scope, uses: list[Node], pointer: Node) -> list[Report]:
     body = scope.body
+    # What was known of a local's earlier value says nothing of this one.
+    for write in scope.writes(pointer.declared) if pointer.declared else ():
+        if write.kind == "assign" and write.end <= pointer.start and write.parts[1].bare.kind == "call":
+            uses = [use for use in uses if use.start >= write.end]
     for use in (use for use in uses if use.start < pointer.start):
         if is_tested(body, use):
             break
