@@ -420,3 +420,8 @@ def test_a_kernel_test_that_runs_a_template(cli, tree, run):
     found = tree(operator().replace("ICPU_RUN_KF(foo, ", run))
     edit(cli, "add-input", DEF, "bias", "--like", "x")
     assert f"{run}1, a, nullptr, b, w, t)" in found.read(KERNEL_TEST)
+
+
+def test_a_kernel_test_that_runs_a_wrapper_is_listed(cli, tree):
+    tree(operator(others={KERNEL_TEST: "void Run() { ICPU_RUN_KF(Wrapped, 1, a, b, w, t); }"}))
+    assert KERNEL_TEST in {place["path"] for place in edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]}

@@ -42,8 +42,11 @@ def write(job: Job, shift: Shift) -> None:
             elif use := _first_use(source, entry.parameter_list.end, names[at]):
                 job.leave(use, tr("this uses {}, which is gone", shift.slot.label))
     for path in (path for path in job.files_in("tests") if path.endswith(CODE_SUFFIXES)):
-        for name, (at, count) in counts.items():
-            edits.update(_in_test(job, job.source(path), shift, name, at, count))
+        source = job.source(path)
+        own = [edit for name, place in counts.items() for edit in _in_test(job, source, shift, name, *place)]
+        edits.update(own)
+        if counts and not own and (run := re.search(rb"\bICPU_RUN_KF\b", code_text(source))):
+            job.leave(Span(path, *run.span()), tr("check the kernel's arguments here for {}", shift.slot.label))
     job.apply(edits)
 
 
