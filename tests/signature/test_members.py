@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -376,10 +377,18 @@ def test_a_required_tensor_gets_a_shape_where_its_model_is_left_out(cli, tree):
     assert '"((4,), None, (4,),)"' in found.read(TTK)
 
 
+def test_a_lone_field_that_is_not_read_as_an_index_stays(cli, tree):
+    found = tree(operator(before="const int SCALE_INDEX = 1;\nstruct Cursor { int axisIndex = 0; };"))
+    edit(cli, *MODE)
+    assert "axisIndex = 0;" in found.read(TILING)
+
+
 def test_a_misspelt_field_beside_known_indices_is_listed(cli, tree):
-    setting = (
-        "void Set(Config& config) {\nconfig.attrScaleIndex = 1;\nconfig.attrAxsiIndex = 0;\nconfig.rowIndex = 0;\n}"
-    )
+    setting = """void Set(Config& config) {
+        config.xIndex = 0; config.yIndex = 0; config.attrScaleIndex = 1;
+        config.attrAxsiIndex = 0;
+        config.rowIndex = 0;
+    }"""
     found = tree(operator(others={"foo/op_host/foo_config.cpp": setting}))
     left = [place["line"] for place in edit(cli, *MODE)["left"] if place["path"] == "foo/op_host/foo_config.cpp"]
     assert left == [3] and "attrScaleIndex = 2;" in found.read("foo/op_host/foo_config.cpp")
@@ -425,3 +434,10 @@ def test_a_kernel_test_that_runs_a_template(cli, tree, run):
 def test_a_kernel_test_that_runs_a_wrapper_is_listed(cli, tree):
     tree(operator(others={KERNEL_TEST: "void Run() { ICPU_RUN_KF(Wrapped, 1, a, b, w, t); }"}))
     assert KERNEL_TEST in {place["path"] for place in edit(cli, "add-input", DEF, "bias", "--like", "x")["left"]}
+
+
+def test_the_folders_above_a_repository_mean_nothing(cli, tree, tmp_path, monkeypatch):
+    tree(operator(others={BINDING: BOUND}))
+    shutil.copytree(".", moved := tmp_path.with_name(f"{tmp_path.name}-moved") / "framework" / "repository")
+    monkeypatch.chdir(moved)
+    assert BINDING in {place["path"] for place in edit(cli, *MODE)["left"]}

@@ -27,7 +27,7 @@ def write(job: Job, shift: Shift) -> None:
     }
     bindings = _bindings(job, shift)
     for path in (path for path in job.files_around() if path.endswith(CODE_SUFFIXES)):
-        folders = set(os.path.dirname(path).split(os.sep))
+        folders = set(os.path.relpath(path, job.root).split(os.sep)[:-1])
         if is_graph_code := not folders.isdisjoint(("fusion_pass", "framework")):
             moved = tr("this graph code names `{}`, whose members have moved", job.before.type)
             patterns = (
