@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ascend_analyzers.base.source import Span
 from tests.operator.fixtures import BINARY, DEF, KERNEL, PROTO, TILING, binary, entry, files
 from tests.signature.fixtures import API, README, operator
 from tests.signature.test_members import edit
@@ -306,3 +307,10 @@ def test_an_interface_that_refuses_the_new_soc_is_listed(cli, tree):
     check = "CHECK_RET(!IsRegBase(), ACLNN_ERR_PARAM_INVALID);\nOP_CHECK_NULL(x,"
     tree(operator().replace("OP_CHECK_NULL(x,", check))
     assert "on `ascend950`, a check of `aclnnFoo` fails" in left_in(API, cli, "add-soc", DEF, "ascend950")
+
+
+def test_the_action_on_a_tensor_adds_the_dtype_to_that_one(tree):
+    found = tree(files(SCALED.replace('"scale"', '"$0scale"')))
+    path, offset = found.cursor
+    [action] = [own for own in found.analysis.actions(Span(path, offset, offset)) if own.title == "Add a dtype…"]
+    assert list(found.analysis.run(action.invocation).options) == ["DT_INT32", "DT_FLOAT"]
