@@ -340,7 +340,7 @@ def test_a_tensor_that_is_changed_in_place_goes_from_both_sides(cli, tree):
     edit(cli, "add-input", DEF, "state", "--like", "x", "--position", "0")
     edit(cli, "add-output", DEF, "next", "--like", "x")
     edit(cli, "rename", DEF, "next", "state")
-    edit(cli, "remove", DEF, "state")
+    assert edit(cli, "remove", DEF, "state")["message"].startswith("Removed the input and output `state`")
     assert [found.read(path).split() for path in (DEF, PROTO, BINARY, KERNEL, LAUNCHER)] == before
 
 

@@ -41,6 +41,8 @@ def shift_members(job: Job, shifts: Sequence[Shift]) -> Outcome:
         if not (shift.is_partial and part in (indices, sheets, host_tests)):
             part.write(job, shift)
     label, position = shift.slot.label, shift.slot.position
+    if len(shifts) > 1:
+        label = tr("the input and output `{}`", shift.name)
     if shift.step > 0:
         return job.finish(tr("Add {}", label), tr("Added {} at position {}", label, position))
     return job.finish(tr("Remove {}", label), tr("Removed {}", label))

@@ -76,10 +76,10 @@ def write(job: Job, shift: Shift) -> None:
     if side is Side.OUTPUT or (side is Side.ATTRIBUTE and re.search(r"(?i)d_?type$|dst_?type$", shift.name)):
         inferences = (r.operator_type.span for r in whole.host.registrations if "InferDataType" in r.functions)
         job.leave_unvisited(inferences, tr("dtype inference does not know `{}`", shift.name))
-    if side is Side.ATTRIBUTE:
-        shapes = [r.operator_type.span for r in whole.host.registrations if "InferShape" in r.functions]
-        is_shaping = isinstance(member, Attribute) and member.type not in ("Float", "String")
-        job.leave_unvisited(shapes[:is_shaping], tr("shape inference does not know `{}`", shift.name))
+    if isinstance(member, Attribute):
+        if member.type not in ("Float", "String"):
+            shapes = [r.operator_type.span for r in whole.host.registrations if "InferShape" in r.functions]
+            job.leave_unvisited(shapes[:1], tr("shape inference does not know `{}`", shift.name))
         tasks = (Span(path, 0, 0) for path in job.files_in("op_graph") if path.endswith("gen_task.cpp"))
         job.leave_unvisited(tasks, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
     for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
