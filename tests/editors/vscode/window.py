@@ -40,8 +40,17 @@ def opened(context, server, *, file=None, **place):
     with context.new_page() as page:
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.goto(f"http://{server.address}/?{urlencode(query, quote_via=quote)}", wait_until="commit")
-        expect(page.locator(_EDITOR if file else ".explorer-folders-view .monaco-list-row").first).to_be_visible()
-        yield Window(page, place.get("folder"))
+        window = Window(page, place.get("folder"))
+        ready = page.locator(_EDITOR if file else ".explorer-folders-view .monaco-list-row").first
+        if "workspace" in place:
+            # The editor starts from its cached copy of a workspace file, at first empty, and can miss the real one.
+            no_folder = page.get_by_role("heading", name="No Folder Opened")
+            expect(ready.or_(no_folder).first).to_be_visible()
+            with suppress(NotYet):
+                ready.wait_for(timeout=_ATTEMPT_MS)
+            window.until(lambda: no_folder.is_visible() and page.reload(wait_until="commit"), ready)
+        expect(ready).to_be_visible()
+        yield window
         # Leaving the page ends its extension host; closing it would keep that waiting for a reconnection.
         page.goto("about:blank")
 
