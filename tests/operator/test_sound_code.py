@@ -167,6 +167,83 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
             ("kernel-pipe-hazard", "Duplicate(tile, 0.0f, 8)", "WaitFlag<HardEvent::V_MTE3>(0)"),
         ]
     ),
+    *(
+        (
+            rule,
+            KERNEL
+            + f"""class Foo {{
+                TQue<QuePosition::VECIN, 1> queue;
+                GlobalTensor<float> x, y;
+                void Fill() {{ auto tile = queue.AllocTensor<float>(); {filling}; queue.EnQue(tile); }}
+                void Use(LocalTensor<float> sum) {{ {use}; }}
+            }};""",
+            change,
+        )
+        for rule, filling, use, change in [
+            (
+                "kernel-pipe-hazard",
+                "",
+                "Adds(sum, sum, 1.0f, 8); PipeBarrier<HardEvent::V_MTE3>(); DataCopy(y, sum, 8)",
+                ("HardEvent::V_MTE3", "PIPE_V"),
+            ),
+            (
+                "kernel-copy-hazard",
+                "Duplicate(tile, 0.0f, 8); WaitFlag<HardEvent::V_MTE3>(0)",
+                "LocalTensor<float> tile = queue.DeQue<float>(); DataCopy(y, tile, 8)",
+                ("Duplicate(tile, 0.0f, 8); WaitFlag<HardEvent::V_MTE3>(0)", "DataCopy(tile, x, 8)"),
+            ),
+            (
+                "kernel-copy-hazard",
+                "DataCopy(tile, x, 8)",
+                "WaitFlag<HardEvent::MTE2_S>(0); LocalTensor<float> tile = queue.DeQue<float>(); DataCopy(y, tile, 8)",
+                ("MTE2_S", "V_S"),
+            ),
+        ]
+    ),
+    (
+        "cpp-result-dropped",
+        HOST
+        + """bool Rows(int layout) {
+            if (layout == 1) { Note(); } else if (layout == 2) { Note(); } else { OP_LOGE("Foo", "no"); return false; }
+            return true;
+        }
+        void Tile() { Rows(1); }""",
+        ("layout == 2", "Fits()"),
+    ),
+    (
+        "host-error-not-returned",
+        HOST
+        + """bool Check(int rows, bool& fits) {
+            fits = rows == 1;
+            if (rows != 1) { OP_LOGE("Foo", "rows"); }
+            return true;
+        }""",
+        ("bool& fits", "bool fits"),
+    ),
+    (
+        "host-count-overflow",
+        HOST + "void Count(gert::Shape& seqUsed, Plan& plan) { uint32_t n = seqUsed.GetShapeSize(); plan.set_n(n); }",
+        ("seqUsed", "x"),
+    ),
+    (
+        "host-count-overflow",
+        HOST
+        + """bool Count(gert::Shape& x, Plan& plan) {
+            int64_t window = x.GetDim(2);
+            if (window != 3) { return false; }
+            uint32_t n = x.GetDim(0) * x.GetDim(1) * window;
+            plan.set_n(n);
+            return true;
+        }""",
+        ("window != 3", "window == 3"),
+    ),
+    (
+        "host-zero-divisor",
+        HOST
+        + """bool Fits(int rows, int cores) { return rows % cores != 0; }
+        int Share(int rows, int cores) { return cores / (rows % cores); }""",
+        ("rows % cores != 0", "true"),
+    ),
 ]
 
 

@@ -6,6 +6,7 @@ import codecs
 import re
 from array import array
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, count
@@ -83,8 +84,8 @@ class Source:
 
     @cached_property
     def newline(self) -> str:
-        match = _LINE_END.search(self.data)
-        return match.group().decode() if match else "\n"
+        """The commonest, since a pasted licence header often has another."""
+        return next((end.decode() for end, _ in Counter(_LINE_END.findall(self.data)).most_common(1)), "\n")
 
     def text(self, start: int = 0, end: int | None = None) -> str:
         return self.data[start:end].decode("utf-8", "replace")

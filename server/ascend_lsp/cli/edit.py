@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from glob import escape, glob
 from typing import Any, cast
 
 from ascend_analyzers.api.basics import Layout
 from ascend_analyzers.api.editor import Analysis
-from ascend_analyzers.api.generate import owners_of
+from ascend_analyzers.api.generate import definitions_for, owners_of
 from ascend_analyzers.base.commands import Choices, CommandError, Invocation
 from ascend_analyzers.base.findings import Change
 from ascend_analyzers.base.language import tr
@@ -61,12 +62,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _definition(analysis: Analysis, path: str) -> str:
     if not os.path.exists(path):
         raise CannotRun(tr("{}: no such file or folder", display_path(path)))
-    inside = os.path.join(path, "op_host", "_.h") if os.path.isdir(path) else path
-    found = (
-        [path]
-        if inside == path and path.endswith("_def.cpp")
-        else owners_of(analysis.project(inside), inside) or [path] * (inside == path)
-    )
+    if os.path.isdir(path):
+        inside = os.path.join(path, "op_host", "_.h")
+        found = owners_of(analysis.project(inside), inside) or glob(os.path.join(escape(path), "*", "*_def.cpp"))
+    else:
+        found = [path] if path.endswith("_def.cpp") else definitions_for(analysis.project(path), path) or [path]
     if len(found) != 1:
         raise CannotRun(tr("{} has {} definitions; name the file of one", display_path(path), len(found)))
     return found[0]

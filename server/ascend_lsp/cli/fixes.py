@@ -152,7 +152,7 @@ class Fixing:
         for path in sorted(self._tally.unsettled):
             complain("error", tr("the fixes for {} do not settle; this is a bug in ascend-lsp", display_path(path)))
         count = counted(self._tally.fixed.total(), "finding")
-        where = tr("{} in {}", count, counted(len(self._changed), "file")) if self._changed else "nothing"
+        where = tr("{} in {}", count, counted(len(self._changed), "file")) if self._changed else tr("nothing")
         print(f"{verb} {where}.", file=sys.stderr)
 
 

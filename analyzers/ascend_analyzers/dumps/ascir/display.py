@@ -177,7 +177,7 @@ def tile_bound(subject: GraphSubject, symbol: str) -> str:
         return tr(
             "the largest tile is unknown: the UB total has a size that cannot be worked out, or that sets no bound"
         )
-    amounts = {0: "nothing", extent: tr("the whole axis ({})", extent)}
+    amounts = {0: tr("nothing"), extent: tr("the whole axis ({})", extent)}
     parts = [tr("{} fits {}", amounts.get(most, tr("at most {}", most)), name) for name, most in bounds.items()]
     others = [f"{name} = {subject.settings.sizes.get(name, 1)}" for name in subject.memory.symbols if name != symbol]
     return ", ".join(parts) + tr(", with {}", joined(others)) * bool(others)

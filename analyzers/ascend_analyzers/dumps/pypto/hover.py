@@ -85,7 +85,7 @@ def _tensor(function: Indexed, magic: int) -> Iterator[str]:
         yield tr("buffer: @{} {}", raw.rawmagic, code(raw.symbol) if raw.symbol else "").rstrip()
     for verb, users in (("written", function.writers), ("read", function.readers)):
         operations = [function.operations[position] for position in users.get(magic, ())]
-        yield tr("{} by {}", verb, _some([code(f"!{op.opmagic} {op.opcode}") for op in operations]) or "nothing")
+        yield tr("{} by {}", verb, _some([code(f"!{op.opmagic} {op.opcode}") for op in operations]) or tr("nothing"))
 
 
 def _raw_tensor(function: Indexed, magic: int) -> Iterator[str]:
@@ -99,7 +99,7 @@ def _raw_tensor(function: Indexed, magic: int) -> Iterator[str]:
         _type(raw.rawshape, raw.datatype),
     )
     views = sorted(id_ for id_, tensor in function.tensors.items() if tensor.rawtensor == magic)
-    yield tr("viewed by {}", _some([f"%{id_}" for id_ in views]) or "nothing")
+    yield tr("viewed by {}", _some([f"%{id_}" for id_ in views]) or tr("nothing"))
 
 
 def _operation(project: Project, within: Found, position: int) -> Iterator[str]:

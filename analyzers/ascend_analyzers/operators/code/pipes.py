@@ -40,6 +40,8 @@ class Clash(NamedTuple):
 _State = dict[tuple[_Tensor, str, bool], Access]
 # In a state while nothing has been written since the copy out was made to wait.
 _SETTLED = ("", b"settled"), "", False
+# And while nothing has been copied in since the last such copy was waited for.
+_LOADED = ("", b"loaded"), "", False
 _Bindings = dict[Node, _Tensor | None]
 # What a function leaves pending, if nothing was when it was called.
 _Known = dict[tuple[Scope, tuple[_Tensor | None, ...]], _State]
@@ -144,7 +146,7 @@ class _Run:
             written = scope.type_of(queue)
             if value.text == "DeQue" and "VECIN" in written and "Bind" not in written and "," not in value.type:
                 computed = state.pop(((queue.path, b"queued"), "V", True), None)
-                if computed or _SETTLED not in state:
+                if computed or (_SETTLED not in state and _LOADED not in state and self._is_loaded_into(queue)):
                     filling = computed or Access("MTE2", True, scope, value)
                     state[(own, b""), filling.pipe, True] = filling._replace(is_dequeued=True)
 
@@ -191,11 +193,13 @@ class _Run:
             return _past_queues(state)
         elif name == "GetValue" and call.receiver and self._is_local(call.receiver):
             self._touch(call, "S", call.receiver, False, state)
-        elif name == "PipeBarrier":
-            return _origins(state) | self._settled(call) if call.type.endswith("ALL") else state
-        elif name in kernel_api.FLAGS and (event := re.search(r"HardEvent::([A-Z\d]+)_(\w*)", call.type)):
+        elif name == "PipeBarrier" and "HardEvent" not in call.type:
+            return _origins(state) | self._marks(call, _SETTLED, _LOADED) if call.type.endswith("ALL") else state
+        elif (name in kernel_api.FLAGS or name == "PipeBarrier") and (
+            event := re.search(r"HardEvent::([A-Z\d]+)_(\w*)", call.type)
+        ):
             kept = {key: access for key, access in state.items() if access.pipe != event[1] and not access.is_dequeued}
-            return kept | self._settled(call) if event[2] == "MTE3" else kept
+            return kept | self._marks(call, *[_SETTLED] * (event[2] == "MTE3"), *[_LOADED] * (event[1] == "MTE2"))
         elif name == "AllocTensor" and not given:
             return {key: access for key, access in state.items() if access.writes or access.pipe == "from"}
         elif len(callees := scope.callees(call)) == 1 and self._may_enter(callees[0]):
@@ -210,8 +214,14 @@ class _Run:
             )
         return _origins(state)
 
-    def _settled(self, call: Node) -> _State:
-        return {_SETTLED: Access("", False, self._frames[-1][0], call)}
+    def _marks(self, call: Node, *marks: tuple[_Tensor, str, bool]) -> _State:
+        return dict.fromkeys(marks, Access("", False, self._frames[-1][0], call))
+
+    def _is_loaded_into(self, queue: Node) -> bool:
+        """A `VECIN` queue can also be used for what the vector pipe computes."""
+        taking = re.compile(rb"\b%s\.(?:template )?AllocTensor" % re.escape(queue.text.encode()))
+        fillers = list(self._code.naming(queue.text, taking)) if queue.text.isidentifier() else []
+        return not fillers or any(f.has("Copy", "Load") for f in fillers)
 
     def _may_enter(self, callee: Function) -> bool:
         return (
@@ -225,6 +235,8 @@ class _Run:
     def _touch(self, call: Node, pipe: str, operand: Node, writes: bool, state: _State) -> _State:
         if writes:
             state.pop(_SETTLED, None)
+        if pipe == "MTE2":
+            state.pop(_LOADED, None)
         if tensor := self._tensor(operand):
             access = Access(pipe, writes, self._frames[-1][0], call)
             for key in [
@@ -260,7 +272,9 @@ def _origins(state: _State) -> _State:
 
 
 def _past_queues(state: _State) -> _State:
-    return _origins(state) | {key: access for key, access in state.items() if key[0][1] in (b"settled", b"queued")}
+    return _origins(state) | {
+        key: access for key, access in state.items() if key[0][1] in (b"settled", b"loaded", b"queued")
+    }
 
 
 def _queue_of(access: Access) -> str:

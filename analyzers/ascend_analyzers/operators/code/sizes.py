@@ -132,7 +132,7 @@ class Sizes:
         if (
             largest is None
             or None in given
-            or (largest.dims and any(t.text in _ORDER and t not in with_zero for _, t in tests))
+            or (largest.dims and any(_may_bound(s, test) for s, test in tests if test not in with_zero))
         ):
             return None
         return largest._replace(may_be_zero=largest.may_be_zero and not with_zero)
@@ -143,6 +143,11 @@ class Sizes:
         factor = self.of(scope, write.parts[1]) if write.text == "*=" else None
         in_loop = any(outer.kind == "loop" for outer in scope.body.around(write))
         return factor._replace(dims=WHOLE) if factor and factor.dims and in_loop else None
+
+
+def _may_bound(scope: Scope, test: Node) -> bool:
+    """`n != 4` pins it, where that fails."""
+    return test.text in _ORDER or (test.text == "!=" and any((scope.constant(part) or 0) > 1 for part in test.parts))
 
 
 def _compared(name: str) -> re.Pattern[bytes]:

@@ -19,6 +19,7 @@ _DECLARED = re.compile(rb"\s*=?\s*(?=\{)")
 _NEARBY = 4000
 _STRING = re.compile(rb'"(\w*)"')
 _DTYPE = re.compile(rb"\bDT_\w+")
+_RUN = re.compile(rb"ExecuteTestCase\s*\(")
 _FAILS = re.compile(rb"GRAPH_FAILED|GRAPH_PARAM_INVALID")
 
 
@@ -30,6 +31,7 @@ class Braces(NamedTuple):
 
 
 class HostTest(NamedTuple):
+    span: Span
     # Empty if a variable gives it.
     operator_type: str
     lists: dict[Side, Braces]
@@ -39,6 +41,10 @@ class HostTest(NamedTuple):
     # None for a tensor whose dtype is not written out.
     dtypes: dict[Side, list[str | None]]
     succeeds: bool
+    # Whether code puts the attributes together.
+    hides_attributes: bool
+    # The shapes that inference is expected to give.
+    expected: Braces | None
     # The lists that the attributes are spread over, if there are several.
     pieces: tuple[Braces, ...] = ()
 
@@ -122,7 +128,22 @@ def _test(text: bytes, call: Braces, has_only_attributes: bool) -> HostTest:
         if side is not Side.ATTRIBUTE
     }
     end = text.find(b"\n}", call.span.end)
-    succeeds = not _FAILS.search(text, call.span.end, end if end >= 0 else call.span.end + 1000)
+    after = call.span.end, end if end >= 0 else call.span.end + 1000
     return HostTest(
-        named[1].decode() if named else "", given, dict(zip(Side, counts, strict=False)), attributes, dtypes, succeeds
+        call.span,
+        named[1].decode() if named else "",
+        given,
+        dict(zip(Side, counts, strict=False)),
+        attributes,
+        dtypes,
+        not _FAILS.search(text, *after),
+        rest[:1] == [None] and b"attr" in text[slice(*call.items[len(lists) - len(rest)][1:])].lower(),
+        _expected(path, text, *after),
     )
+
+
+def _expected(path: str, text: bytes, start: int, end: int) -> Braces | None:
+    run = _RUN.search(text, start, end)
+    call = run and braces_at(path, text, run.end() - 1)
+    last = call.items[2] if call and len(call.items) == 3 else None
+    return last and (braces_at(path, text, last.start) or _list_named(text, last))

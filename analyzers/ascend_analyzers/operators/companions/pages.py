@@ -26,6 +26,7 @@ _SIDES = {
     "input": Side.INPUT,
     "output": Side.OUTPUT,
 }
+_REQUIRED, _OPTIONAL = "必选", "可选"
 _SPELLINGS = {"DT_BF16": "BFLOAT16"}
 
 
@@ -65,21 +66,25 @@ def _dtypes(data: bytes, cell: Span) -> list[Name]:
         (dtype_spelled(m[0].decode()), Span(cell.path, cell.start + m.start(), cell.start + m.end()))
         for m in re.finditer(rb"\w+", text)
     ]
-    is_list = not re.sub(r"[\w\s,/、，]", "", text.decode(errors="replace"), flags=re.A)
+    is_list = not re.sub(r"[\w\s`,/、，]", "", text.decode(errors="replace"), flags=re.A)
     return [Name(dtype, span) for dtype, span in words if dtype] if is_list and all(dtype for dtype, _ in words) else []
 
 
 def with_dtypes(source: Source, row: ParameterRow, dtypes: Sequence[str]) -> Edit:
     first, *others = (name.span for name in row.dtypes)
-    separator = source.text(first.end, others[0].start) if others else "、"
-    last = row.dtypes[-1].span
-    return Edit(last._replace(start=last.end), "".join(separator + _SPELLINGS.get(d, short_name(d)) for d in dtypes))
+    quote = "`" * (source.data[first.end : first.end + 1] == b"`")
+    separator = source.text(first.end, others[0].start) if others else f"{quote}、{quote}"
+    last, case = row.dtypes[-1].span, str.lower if source.text(*first[1:]).islower() else str
+    names = (case(_SPELLINGS.get(dtype, short_name(dtype))) for dtype in dtypes)
+    return Edit(last._replace(start=last.end), "".join(separator + name for name in names))
 
 
 def new_row(source: Source, model: ParameterRow, name: str, kind: str, dtypes: str | None) -> str:
     """Laid out like another row, without a description. None keeps the model's dtypes and format."""
-    texts = [name, kind, *("-" for _ in model.cells[2:])]
+    texts = [re.sub(r"\w+", name, source.text(*model.cells[0][1:])), kind, *("-" for _ in model.cells[2:])]
     for index, cell in enumerate(model.cells):
+        if source.text(*cell[1:]) in (_REQUIRED, _OPTIONAL):
+            texts[1], texts[index] = kind.removeprefix(_OPTIONAL), _OPTIONAL if _OPTIONAL in kind else _REQUIRED
         if model.dtypes and cell.contains(model.dtypes[0].span):
             kept = [source.text(other.start, other.end) for other in model.cells[index:]]
             texts[index:] = kept if dtypes is None else [dtypes, *texts[index + 1 :]]
@@ -92,7 +97,7 @@ def new_row(source: Source, model: ParameterRow, name: str, kind: str, dtypes: s
 
 
 def kind_of(side: Side, *, is_optional: bool) -> str:
-    return "可选" * is_optional + next(word for word, own in _SIDES.items() if own is side)
+    return _OPTIONAL * is_optional + next(word for word, own in _SIDES.items() if own is side)
 
 
 def aclnn_pages(project: Project, root: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted, joined
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.compatibility.members import corrections, paired
@@ -74,7 +74,7 @@ def _only_in(
         found = [row for row in extra if (row.dtypes in other_dtypes) == (what == "formats")]
         if found:
             summary = _summary([row[field] for row in found], [row[field] for row in others], tensors, fate)
-            message = f"{counted(len(found), 'row')} {fate}" + (summary or tr(": a combination of {}", what))
+            message = f"{counted(len(found), 'row')} {word(fate)}" + (summary or tr(": a combination of {}", what))
             yield Change(f"{what}-{fate}", verdict, message, header=header, rows=tuple(map(_cells, found)))
 
 

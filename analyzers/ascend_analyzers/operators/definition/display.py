@@ -37,9 +37,12 @@ def attribute_summary(attribute: Attribute) -> str:
 
 
 def tensor_summary(tensor: Tensor, position: int | None = None) -> str:
-    traits = [f"{tensor.param_type.lower()} {tensor.direction.value}" + ("" if position is None else f" {position}")]
+    traits = [
+        f"{word(tensor.param_type.lower())} {word(tensor.direction.value)}"
+        + ("" if position is None else f" {position}")
+    ]
     traits += [tr("follows {}", tensor.follow.target.text)] if tensor.follow else []
-    traits += ["value-dependent"] if tensor.value_depend else []
+    traits += [tr("value-dependent")] if tensor.value_depend else []
     return ", ".join([*traits, *sorted(tensor.flags)])
 
 

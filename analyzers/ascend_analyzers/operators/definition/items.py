@@ -32,7 +32,12 @@ class Items:
         return [self._edit(item.start, item.start, "".join(text + separator for text in texts))]
 
     def insert_after(self, index: int, texts: Sequence[str]) -> list[Edit]:
-        source, item = self._source, self._spans[index]
+        source = self._source
+        # Among equal entries any place will do, and the last leaves no short line behind.
+        is_uniform = len({*texts, *(source.text(*span[1:]) for span in self._spans[index:])}) == 1
+        if is_uniform and b"/" not in source.data[self._spans[index].end : self._rest_of_line(self._spans[-1]).end]:
+            index = len(self._spans) - 1
+        item = self._spans[index]
         line_break, rest = self._newline + self._indent(item), self._rest_of_line(item)
         if self._has_one_per_line():
             added = ",".join(line_break + text for text in texts)

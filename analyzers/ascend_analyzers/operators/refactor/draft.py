@@ -13,14 +13,16 @@ from ascend_analyzers.base.names import counted
 from ascend_analyzers.base.project import Project
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.base.transaction import Transaction, private_copy
+from ascend_analyzers.operators.definition.finding import types_defined_in
 from ascend_analyzers.operators.definition.subject import Subject, subjects_in
+from ascend_analyzers.operators.repository.layout import CPU_FOLDER, HOST_FOLDERS, Layout
 from ascend_analyzers.operators.rules.format import findings
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 
 class Draft:
     def __init__(self, project: Project, subject: Subject) -> None:
-        self.before = WholeOperator(project, subject)
+        self.before = _whole(project, subject)
         # What the user should know beyond the title.
         self.notes: list[str] = []
         # The places that a person must still visit.
@@ -39,7 +41,7 @@ class Draft:
     def after(self) -> WholeOperator:
         for subject in self.subjects():
             if subject.operator.name.text == self.before.type:
-                return WholeOperator(self.project, subject)
+                return _whole(self.project, subject)
         raise CommandError(tr("`{}` could not be read after the edit", self.before.type))
 
     def apply(self, edits: Iterable[Edit]) -> None:
@@ -93,6 +95,15 @@ class Draft:
             },
             change=self._steps.change(title),
         )
+
+
+def _whole(project: Project, subject: Subject) -> WholeOperator:
+    """Where there is only an AI CPU definition, the directory's other files restate that one."""
+    whole = WholeOperator(project, subject)
+    root, folder = os.path.split(whole.layout.path())
+    if folder == CPU_FOLDER and all(name != whole.type for name, _ in types_defined_in(project, root)):
+        whole.layout, whole.has_companions = Layout(subject.operator.path, root, True, HOST_FOLDERS[0]), True
+    return whole
 
 
 def place_of(whole: WholeOperator, span: Span) -> str:

@@ -13,6 +13,7 @@ from ascend_analyzers.operators.repository.layout import (
     API_FOLDER,
     CMAKE_LISTS,
     CODE_SUFFIXES,
+    CPU_FOLDER,
     GRAPH_FOLDER,
     HOST_FOLDERS,
     KERNEL_FOLDER,
@@ -27,7 +28,7 @@ from ascend_analyzers.operators.repository.layout import (
 
 _DEPENDENCIES = re.compile(rb"\b(?:DEPENDENCIES|add_dependent_ops\s*\()((?:\s*\"?[a-z]\w*\"?)+)")
 # They are built for other processors or programs, against other APIs.
-_FOREIGN = frozenset({"fusion_pass", "framework", "examples", "docs", "op_kernel_aicpu", "build", "build_out"})
+_FOREIGN = frozenset({"fusion_pass", "framework", "examples", "docs", CPU_FOLDER, "build", "build_out"})
 
 
 class Role(enum.Enum):
@@ -66,9 +67,21 @@ def _role(project: Project, root: str, path: str, is_loose: bool) -> Role | None
         return Role.PROTOTYPE
     role = next((role for part, role in _PARTS.items() if part in folders), None)
     if role or not is_loose:
-        return Role.ACLNN if role is Role.HOST and name.startswith("aclnn_") else role
+        return Role.ACLNN if role is Role.HOST and _is_api(project, path) else role
     source = project.peek(path)
     return Role.KERNEL if source and (b"__aicore__" in source.data or b"__global__" in source.data) else Role.HOST
+
+
+def _is_api(project: Project, path: str) -> bool:
+    """Some projects keep aclnn code and its launcher among the host code."""
+    folder, name = os.path.split(path)
+    if name.startswith("aclnn_"):
+        return True
+    is_beside = not is_named_like_definition(name) and any(
+        n.startswith("aclnn_") for n in project.listing(folder).files
+    )
+    source = project.peek(path) if is_beside and "tiling" not in name else None
+    return source is not None and b"namespace l0op" in source.data
 
 
 def code_root(project: Project, folder: str) -> str | None:

@@ -18,6 +18,7 @@ _DEFINITION_NAME = re.compile(r"_def(_\w*)?\.(cpp|cc|cxx)$")
 # The second is older, and has the kernel beside it.
 HOST_FOLDERS = ("op_host", "ophost")
 KERNEL_FOLDER = "op_kernel"
+CPU_FOLDER = "op_kernel_aicpu"
 API_FOLDER = "op_api"
 GRAPH_FOLDER = "op_graph"
 CMAKE_LISTS = "CMakeLists.txt"

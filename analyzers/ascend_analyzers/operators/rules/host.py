@@ -11,6 +11,7 @@ from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted, quoted
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.cpp.flow.graph import graph_of
+from ascend_analyzers.cpp.flow.pointers import null_test
 from ascend_analyzers.cpp.numbers import binary
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
@@ -34,8 +35,8 @@ _TYPE_TO_READ = {"Int": "int64_t", "Float": "float", "Bool": "bool"}
 def impl_op_type(whole: WholeOperator) -> Iterator[Report]:
     """The operator's directory registers tiling or shape inference, but never for this operator's type.
 
-    The operator then has no such function. It is meant where the name is that of a public operator which this
-    kernel backs, or where another directory registers the function.
+    The operator then has no such function. It is meant where another directory registers the function, or
+    where the name is that of a public operator which this kernel backs, as `Foo` is for `FooV3`; that is an info.
     """
     host = whole.host
     if not whole.is_main or not host.shows_all_registrations:
@@ -50,7 +51,15 @@ def impl_op_type(whole: WholeOperator) -> Iterator[Report]:
                 tr("{} is registered for {}, but not for `{}`", purpose, names, whole.type),
                 [whole.declared_here()],
                 manual([replacement(strays[0].span, whole.type)], when=strays[0].text in whole.stray_prototypes),
+                severity=Severity.INFO if link == "InferShape" and _may_be_public(whole, strays[0].text) else None,
             )
+
+
+def _may_be_public(whole: WholeOperator, name: str) -> bool:
+    """Like `Foo` for the kernel `FooV3`: whole words differ, and tiling has the right name."""
+    ours, theirs = (_WORD.findall(own) for own in (whole.type, name))
+    is_tiled = any(r.operator_type.text == whole.type for r in whole.host.registrations)
+    return is_tiled and (ours[: len(theirs)] == theirs or ours == [*theirs[:-1], "Backward"])
 
 
 def _registers(registration: Registration, link: str) -> bool:
@@ -176,6 +185,8 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
             continue
         attribute, read_as = slot.member, use.read_as
         if use.fits(attribute.type) or not _is_strict(whole, use) or _is_never_run(whole, use):
+            continue
+        if use.scope.function and null_test(use.scope.body.taker(use.call)):
             continue
         if (read_as, attribute.type) == ("double", "Float") and _has_own_interface(whole):
             continue

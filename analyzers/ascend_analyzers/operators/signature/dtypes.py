@@ -15,6 +15,7 @@ from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.gates.gates import Gate, Gates
 from ascend_analyzers.operators.gates.trial import Listed
 from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.repository.layout import HOST_TESTS
 from ascend_analyzers.operators.signature import host_branches, kernel_branches, pages
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text, put
@@ -154,7 +155,7 @@ def _widen_lists(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
         }
         braces = braces_at(span.path, code_text(source), span.start)
         texts = [source.text(*item[1:]) for item in braces.items] if braces else []
-        for dtype in wanted:
+        for dtype, like in wanted.items():
             lacking = [
                 u
                 for u in lookups
@@ -163,8 +164,10 @@ def _widen_lists(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
                     for row in (gates.rows(u.soc) or () if u.soc in gates.whole.tables else ())
                 )
             ]
+            # One without the model has another meaning.
             is_plain = (
-                texts
+                like in listed.items
+                and texts
                 and all(re.fullmatch(r"[\w:]*DT_\w+", text) for text in texts)
                 and not re.search(
                     rb"array\s*<|\[\w+\]",
@@ -190,3 +193,11 @@ def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> Non
     has = any(row.get(slot) == dtype for other in job.after().tables for row in gates.rows(other) or ())
     for name in (name for row in pages.rows_for(job, slot) for name in row.dtypes if name.text == dtype and not has):
         job.leave(name.span, tr("no SoC has `{}` for {} any more", dtype, slot.label))
+    rows = (row for other in job.after().tables for row in gates.rows(other) or ())
+    if all(dtype not in row.values() for row in rows) and job.before.is_main:
+        paths = {*job.code(Role.HOST).paths, *job.files_in(*HOST_TESTS)} - {job.before.operator.path}
+        found = ((path, re.search(rb"\b%s\b" % dtype.encode(), code_text(job.source(path)))) for path in sorted(paths))
+        job.leave_unvisited(
+            (Span(path, *word.span()) for path, word in found if word),
+            tr("no SoC has `{}` for {} any more", dtype, slot.label),
+        )

@@ -19,8 +19,10 @@ from ascend_analyzers.operators.whole.slots import Slot
 
 _READ = re.compile(rb"[tT]iling\w*(?:->|\.)(\w+)")
 TENSOR = rb"(?:GM_ADDR\s+|uint8_t\s*\*\s*)(?:gm_?|ptr)?(%s)(?:_?gm|_?addr)?_?\b"
+_FILLS = re.compile(rb"[tT]iling\w*(?:->|\.)(?:\w+\.)?(?:set_\w+\(|\w+\s*=(?!=))")
 _INIT = re.compile(rb"\b(Init\w*)\s*\(\s*GM_ADDR")
 _FEWEST_FIELDS = 4
+_SHORTEST_NAME = 3
 # With more of them, most belong to variants that a change leaves alone.
 _MOST_FILES, _MOST_CARRIERS = 3, 6
 
@@ -28,25 +30,25 @@ _MOST_FILES, _MOST_CARRIERS = 3, 6
 def structs(code: Code, paths: Iterable[str], name: str) -> list[Span]:
     """In each file, the last whose name ends so."""
     files = ([own for own in code.program.file(path).classes if own.name.text.endswith(name)] for path in paths)
-    return _few([own.name.span for classes in files for own in classes[-1:]])
+    return few([own.name.span for classes in files for own in classes[-1:]])
 
 
 def readers(kernel: Code, paths: Iterable[str]) -> list[Span]:
     """Where each kernel class takes its tiling data in."""
     reads = {header.path: list(_READ.finditer(header.text)) for header in _without_entries(kernel, paths)}
     found = [Span(path, *own[0].span()) for path, own in reads.items() if len({m[1] for m in own}) >= _FEWEST_FIELDS]
-    return _few(found)
+    return few(found)
 
 
 def computing(kernel: Code, paths: Iterable[str]) -> list[Span]:
     """The first function in each header of a small kernel."""
     files = (kernel.program.file(own.path) for own in _without_entries(kernel, paths) if "__aicore__" in own.words)
-    return _few([function.name.span for file in files for function in file.defined[:1]], _MOST_CARRIERS)
+    return few([function.name.span for file in files for function in file.defined[:1]], _MOST_CARRIERS)
 
 
 def tiling_key(kernel: Code, paths: Iterable[str]) -> list[Span]:
     """Its declaration, if there is just one."""
-    return _few([*filter(None, (first_of(kernel.program.headers[p], ["ASCENDC_TPL_ARGS_DECL"]) for p in paths))], 1)
+    return few([*filter(None, (first_of(kernel.program.headers[p], ["ASCENDC_TPL_ARGS_DECL"]) for p in paths))], 1)
 
 
 def _without_entries(kernel: Code, paths: Iterable[str]) -> list[Header]:
@@ -58,23 +60,30 @@ def _inits(kernel: Code) -> list[Span]:
     return [Span(path, *init.span(1)) for path, init in found if init]
 
 
-def _few(spans: list[Span], most: int = _MOST_FILES) -> list[Span]:
+def few(spans: list[Span], most: int = _MOST_FILES) -> list[Span]:
     return spans if len(spans) <= most else []
 
 
 def leave_for_member(job: Job, shift: Shift) -> None:
     is_carried = _leave_carriers(job, shift)
+    _leave_where_others_are(job, shift)
     host, kernel, name, member = job.code(Role.HOST), job.code(Role.KERNEL), shift.name, shift.slot.member
     data = structs(host, host.paths, "TilingData")
     if not isinstance(member, Attribute):
-        inits = _few(_inits(kernel), _MOST_FILES if is_carried else _MOST_CARRIERS)
+        inits = few(_inits(kernel), _MOST_FILES if is_carried else _MOST_CARRIERS)
         job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", name))
         if shift.slot.presence == "optional":
             data = data or structs(kernel, kernel.paths, "TilingData")
             job.leave_unvisited(data, tr("the kernel may need a field that says whether `{}` is given", name))
         return
+    fills = ((path, _FILLS.search(host.program.headers[path].text)) for path in host.paths)
+    job.leave_unvisited(
+        (Span(path, *found.span()) for path, found in fills if found),
+        tr("this fills the tiling data, without `{}`", name),
+    )
     if not is_carried:
         job.leave_unvisited(readers(kernel, kernel.paths), tr("the kernel reads its tiling here, without `{}`", name))
+    data = data or structs(kernel, kernel.paths, "TilingData")
     if not data and all(place.span.path not in kernel.paths for place in job.left):
         data = structs(kernel, [path for path in kernel.paths if "tiling" in os.path.basename(path)], "")
     job.leave_unvisited(data, tr("the kernel may need a field for `{}`", name))
@@ -82,7 +91,7 @@ def leave_for_member(job: Job, shift: Shift) -> None:
         job.leave_unvisited(tiling_key(kernel, kernel.paths), tr("the tiling key may need a field for `{}`", name))
     entries = {entry.name.span for target in job.after().kernels if target.file for entry in target.file.entries[:1]}
     if member.type != "Float":
-        job.leave_unvisited(_few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
+        job.leave_unvisited(few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
 
 
 def _leave_carriers(job: Job, shift: Shift) -> bool:
@@ -93,13 +102,29 @@ def _leave_carriers(job: Job, shift: Shift) -> bool:
         way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else TENSOR
         taken = re.compile(way % b"|".join(map(in_any_case, _names(job, slot))), re.I)
         spans = [Span(header.path, *found.span(1)) for header in headers if (found := taken.search(header.text))]
-        for span in _few(spans, _MOST_CARRIERS):
+        for span in few(spans, _MOST_CARRIERS):
             job.leave(span, tr("the kernel gets `{}` here, and may need `{}` too", slot.name.text, shift.name))
         if spans:
             if slot.side is Side.ATTRIBUTE:
                 _leave_copies(job, shift, slot.name.text, taken)
             return True
     return False
+
+
+def _leave_where_others_are(job: Job, shift: Shift) -> None:
+    """Code that deals with most members of a side, or with the attribute before the new one."""
+    slots = [slot for slot in job.before.signature[shift.slot.side] if len(slot.name.text) > _SHORTEST_NAME]
+    patterns = {slot: re.compile(in_any_case(slot.name.text), re.I) for slot in slots}
+    for code in map(job.code, (Role.HOST, Role.KERNEL)):
+        for header in _without_entries(code, set(code.paths) - {job.before.operator.path}):
+            words = " ".join(header.words).encode()
+            named = [slot for slot in slots if patterns[slot].search(words)]
+            nearest = min(named, key=lambda slot: abs(slot.position - shift.slot.position + 0.6), default=None)
+            is_beside = shift.slot.side is Side.ATTRIBUTE and nearest and nearest.position == shift.slot.position - 1
+            if nearest and (is_beside or len(named) >= len(slots) / 2):
+                found = patterns[nearest].search(header.text)
+                message = tr("this deals with `{}`, and may need `{}` too", nearest.name.text, shift.name)
+                job.leave_unvisited([Span(header.path, *found.span())] if found else (), message)
 
 
 def _names(job: Job, slot: Slot) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ascend_analyzers.cpp.index.summary import Summary
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.signature.handover import few
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
 
@@ -47,6 +48,26 @@ def leave(job: Job, new: NewDtype) -> None:
         ),
         tr("tiling reads a dtype here; check it for `{}`", dtype),
     )
+    job.leave_unvisited(
+        few(
+            [
+                scope.word_span(call)
+                for scope in host.functions("SetTilingKey")
+                if scope.file.path in tilings and "sizeof" in scope.file.header.words
+                for call in scope.body.calls("SetTilingKey")[:1]
+            ]
+        ),
+        tr("check the sizes of this tiling for `{}`", dtype),
+    )
+    aclnn = job.code(Role.ACLNN)
+    job.leave_unvisited(
+        (
+            scope.word_span(call)
+            for scope, call in aclnn.calls("GetDataType")
+            if new.like in scope.file.header.words and dtype not in scope.file.header.words
+        ),
+        tr("aclnn reads a dtype here; check it for `{}`", dtype),
+    )
     visited = {place.span.path for place in job.left} | {path for path, _ in job.settled}
     if not any("tiling" in os.path.basename(path) for path in visited & built):
         registered = [r.operator_type.span for r in job.after().host.registrations if "Tiling" in r.functions]
@@ -65,10 +86,10 @@ def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Spa
     for variable in (*file.variables, *(field for owner in file.classes for field in owner.fields)):
         if variable.value and variable.value.kind == "list" and (file.path, variable.name.text) not in job.settled:
             words = {node.text for node in variable.value.walk()}
-            if new.dtype in words:
-                yield from _first_test(code.program.outside(file.path), variable.value.walk(), new)
-            elif names_others(words):
+            if new.dtype not in words and names_others(words):
                 yield variable.name.span
+            else:
+                yield from _first_test(code.program.outside(file.path), variable.value.walk(), new)
     told = re.compile(_TOLD_APART % (("|".join(sorted({new.like, *new.had})).encode(),) * 2))
     for function in file.defined if file.path != job.before.operator.path else ():
         if new.dtype in function.words:
@@ -84,6 +105,9 @@ def _first_test(scope: Scope, nodes: Iterable[Node], new: NewDtype) -> list[Span
         named = [part.bare for part in node.parts if part.bare.kind == "name" and part.bare.text.startswith("DT_")]
         if node.kind == "list" and named:
             tests["", node] = named
+        elif node.kind == "list" and len(node.parts) == 2 and node.parts[1].kind == "list":
+            # A row of a table by tensor.
+            tests[scope.text(node.parts[0]), node] = [n for n in node.parts[1].walk() if n.text.startswith("DT_")]
         elif node.is_binary("==", "!=") and len(named) == 1:
             subject = scope.text(node.parts[node.parts[0].bare in named])
             tests.setdefault((subject, None), []).extend(named)

@@ -17,6 +17,7 @@ from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.layout import HOST_TESTS, letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import shifted
+from ascend_analyzers.operators.signature.spellings import is_made_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.slots import Slot
 
@@ -26,6 +27,8 @@ _COLLECTS = (
     rb"if \(param\.%(side)sInstance\[(\d+)\] != 0\) \{\s*%(side)ss\.push_back\(param\.\w+\);\s*\}"
     rb"|%(side)ss\.insert\(%(side)ss\.end\(\), param\.[^;]*;"
 )
+_TEST_NAME = re.compile(rb"\bTEST(?:_[FP])?\s*\(\s*\w+\s*,\s*(\w+)")
+_NO_SHAPE = "{}"
 ROW_MEMBER = re.compile(r"\b(param\w*(?:\.|->))(\w+)")
 
 
@@ -46,11 +49,16 @@ def write(job: Job, shift: Shift) -> None:
                 else _tensor(whole, source, test, shift)
             )
             edits += found or ()
-            missed += [braces.span for braces in test.lists.values() if found is None][:1]
+            missed += [test.span] * (found is None)
         if side in _FAKED and (faked := re.search(_FAKED[side], source.data)):
             missed.append(Span(path, *faked.span()))
         for span in missed[: not is_harmless]:
             job.leave(span, tr("change the contexts of this test for {}", shift.slot.label))
+        for named in _TEST_NAME.finditer(source.data) if shift.step < 0 else ():
+            if is_made_of(named[1].decode().replace(whole.layout.key, ""), [shift.name]):
+                job.leave_unvisited([Span(path, *named.span(1))], tr("this names {}, which is gone", shift.slot.label))
+        for edit in (edit for edit in edits if shift.step > 0 and edit.text.strip(", \t\r\n") == _NO_SHAPE):
+            job.leave_unvisited([edit.span], tr("say which shape is expected of `{}`", shift.name))
         job.apply(edits)
 
 
@@ -78,7 +86,8 @@ def _attribute(whole: WholeOperator, source: Source, test: HostTest, shift: Shif
     braces, (_, position, member) = test.lists.get(Side.ATTRIBUTE), shift.slot
     assert isinstance(member, Attribute)
     if not braces or not braces.items:
-        return None if shift.step > 0 and member.required and test.succeeds else []
+        is_needed = shift.step > 0 and member.required and test.succeeds
+        return None if is_needed or (test.hides_attributes and shift.is_reordering(whole)) else []
     names, factory = [letters_of(name.text) for name in test.attributes], _FACTORY.search(source.data, *braces.span[1:])
     if shift.step < 0:
         own, declared = letters_of(shift.name), {letters_of(slot.name.text) for slot in whole.signature[Side.ATTRIBUTE]}
@@ -123,6 +132,8 @@ def _tensor(whole: WholeOperator, source: Source, test: HostTest, shift: Shift) 
     if model is None:
         return None
     at = position if is_counted else sum(map(int, given[:position]))
+    if side is Side.OUTPUT and test.expected and at < len(test.expected.items):
+        edits += shifted(source, test.expected, at, shift.step, _NO_SHAPE)
     return edits + shifted(source, braces, at, shift.step, row[1] + shift.name if row else model)
 
 

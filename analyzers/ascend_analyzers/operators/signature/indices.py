@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
@@ -15,24 +15,15 @@ from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.summary import Variable
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
-from ascend_analyzers.operators.code.directory import code_of
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.refactor.draft import place_of
-from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.repository.layout import (
-    SOURCE_SUFFIXES,
-)
 from ascend_analyzers.operators.signature import shared_code
+from ascend_analyzers.operators.signature.constants import moving_constants
 from ascend_analyzers.operators.signature.index_fields import index_fields
 from ascend_analyzers.operators.signature.job import Job, Shift, followed
 from ascend_analyzers.operators.signature.lists import shifted
 from ascend_analyzers.operators.signature.reads import READ_PATTERNS, reads_of
-from ascend_analyzers.operators.signature.spellings import is_index_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
-
-_A_NUMBER = re.compile(
-    r"(?i)\d$|(?<![a-z])(zero|one|two|three|four|five|six|seven|eight|nine|ten|first|second|third|fourth|fifth|sixth)(?![a-z])"
-)
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -75,12 +66,13 @@ def write(job: Job, shift: Shift) -> None:
             )
     # The reads after one that goes are right again once that is deleted.
     waiting = {counter for use in reads.followed if shift.drops(use.value) and (counter := _counter(use))}
+    constants = moving_constants(job, shift, reads.followed, borrowers)
     enumerators = list(_enumerators(job, shift, moving))
     # A read by an enumerator that goes is no longer one that we can follow.
     staying = (use for use in reads.followed if not (enumerators and shift.drops(use.value) and _enumerator(use)))
     edits = {
         *_literals(job, whole, shift, moving),
-        *_constants(job, whole, shift, reads.followed, borrowers),
+        *(edit for span in constants for edit in _renumbered(job, span, shift.step)),
         *enumerators,
         *(edit for span in in_fields for edit in _renumbered(job, span, shift.step)),
         *_counters(job, shift, moving),
@@ -119,33 +111,6 @@ def _literals(job: Job, whole: WholeOperator, shift: Shift, moving: Sequence[Use
     for path in whole.host.paths if whole.host.is_alone and not whole.host.mentions("ContextBuilder") else ():
         spans += [Span(path, *m.span(1)) for m in pattern.finditer(job.source(path).data) if shift.moves(int(m[1]))]
     return (edit for span in spans for edit in _renumbered(job, span, shift.step))
-
-
-def _constants(
-    job: Job, whole: WholeOperator, shift: Shift, reads: Sequence[Use], borrowers: Collection[str]
-) -> Iterator[Edit]:
-    """One moves if it is named after its slot or is used for nothing else, and no other side or operator needs it."""
-    program, slots = code_of(job.project, Role.HOST, whole.host.paths).program, whole.signature[shift.slot.side]
-    others = {use.constant.span for use in whole.host.uses if use.constant and use.side is not shift.slot.side}
-    found = {use.constant.span: (use.constant.name, use.constant.literal, use.value) for use in reads if use.constant}
-    for variable in (
-        (v for path in whole.host.paths for v in program.file(path).variables) if whole.host.is_alone else ()
-    ):
-        if re.search("(?i)index|idx|pos|attr", variable.name.text) and (value := program.constant(variable)):
-            found.setdefault(variable.name.span, (variable.name.text, program.literal_of(variable), int(value[0])))
-    for span, (name, literal, number) in found.items():
-        if not literal or span.path not in whole.host.paths or span in others or not shift.moves(number):
-            continue
-        word = re.compile(rb"\b%s\b" % name.encode())
-        seeing = [p for p in whole.host.paths if span.path in program.visible_from(p)]
-        mentions = sum(len(word.findall(program.headers[path].text)) for path in seeing) - 1
-        uses = sum(bool(use.constant and use.constant.span == span) for use in reads)
-        is_named = whole.host.is_alone and any(is_index_of(name, slot) for slot in slots[number : number + 1])
-        is_lent = not span.path.endswith(SOURCE_SUFFIXES) and any(
-            word.search(job.source(path).data) for path in borrowers
-        )
-        if not is_lent and (is_named or (0 < mentions == uses and not _A_NUMBER.search(name))):
-            yield from _renumbered(job, literal, shift.step)
 
 
 def _enumerator(use: Use) -> Variable | None:
@@ -207,6 +172,13 @@ def _offset(job: Job, use: Use, step: int) -> list[Edit]:
         job.leave(use.argument, tr("a macro gives this index, which must become {}", use.value + step))
         return []
     text = job.source(scope.file.path).text(*use.argument[1:])
+    if (numeral := re.fullmatch(rf"(.*\D){use.value}", text)) and use.constant:
+        name, program = f"{numeral[1]}{use.value + step}", scope.program
+        for other in (v for v in program.file(use.constant.span.path).variables if v.name.text == name):
+            if (program.constant(other) or [None])[0] == use.value + step and (
+                other.name.span.path != use.argument.path or other.name.span < use.argument
+            ):
+                return [Edit(use.argument, name)]
     if given.is_binary("+", "-") and (last := re.search(r"(\s*)([-+])\s*(\d+)$", text)):
         text, step, blank = text[: last.start()], step + int(last[2] + last[3]), last[1]
     else:

@@ -25,7 +25,8 @@ from ascend_analyzers.operators.checks.rules.host_infer_registration import host
 from ascend_analyzers.operators.checks.rules.test_context_members import test_context_members
 from ascend_analyzers.operators.checks.rules.tiling_refuses_dtype import tiling_refuses_dtype
 from ascend_analyzers.operators.checks.sets import INTERFACES, Directory
-from ascend_analyzers.operators.code.directory import Code, code_in
+from ascend_analyzers.operators.code.directory import Code, code_in, code_of
+from ascend_analyzers.operators.code.interfaces import SUFFIX
 from ascend_analyzers.operators.compatibility.compare import compare
 from ascend_analyzers.operators.compatibility.interfaces import of_definition
 from ascend_analyzers.operators.compatibility.model import Verdict
@@ -90,7 +91,22 @@ class Job(Draft):
         return self.project.peek(path) or Source(path, b"")
 
     def code(self, role: Role) -> Code:
-        return code_in(self.project, self.root, role) if self.before.layout.root else Code(self.project, role, ())
+        """In a directory of several operators, the files that name this one, and their headers."""
+        whole = self.before
+        code = code_in(self.project, self.root, role) if whole.layout.root else Code(self.project, role, ())
+        if not whole.neighbours:
+            return code
+        words = {whole.type, f"aclnn{whole.type}{SUFFIX}", f"aclnnInner{whole.type}{SUFFIX}"}
+        own = [path for path in code.paths if self._is_namesake(path) or words & code.program.headers[path].words]
+        own += [use.scope.file.path for use in whole.host.uses] + [target.path for target in whole.kernels]
+        seen = {path for top in set(own) & set(code.paths) for path in code.program.visible_from(top)}
+        return code_of(self.project, role, tuple(path for path in code.paths if path in seen))
+
+    def _is_namesake(self, path: str) -> bool:
+        """`foo_v2_tiling.h` is not `Foo`'s if there is a `FooV2`."""
+        own, name = letters_of(self.before.type), letters_of(os.path.basename(path))
+        others = (letters_of(other) for other, _ in self.before.neighbours)
+        return own in name and not any(other in name and len(other) > len(own) for other in others)
 
     def built_for(self, paths: Iterable[str], socs: Iterable[str]) -> list[str]:
         """Only `arch35` is known to be for one architecture."""
@@ -102,8 +118,7 @@ class Job(Draft):
     def files_in(self, *folders: str) -> list[str]:
         """With tests. In a directory of several operators, those that name this one."""
         paths = walk(self.project.files, os.path.join(self.root, *folders)) if self.before.layout.root else ()
-        own = letters_of(self.before.type)
-        return [path for path in paths if not self.before.neighbours or own in letters_of(os.path.basename(path))]
+        return [path for path in paths if not self.before.neighbours or self._is_namesake(path)]
 
     def files_around(self) -> Iterable[str]:
         """Those of the repository; outside one, those of the folders beside the operator's."""

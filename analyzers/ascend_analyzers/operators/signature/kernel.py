@@ -9,10 +9,13 @@ from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Source, Span
 from ascend_analyzers.hardware.attributes import Side
+from ascend_analyzers.operators.code.kernel import ENTRY_MARK
 from ascend_analyzers.operators.companions.host_tests import Braces, braces_at
+from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import code_text, shifted
+from ascend_analyzers.operators.signature.spellings import first_of
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -24,7 +27,9 @@ def write(job: Job, shift: Shift) -> None:
         t for t in whole.kernels if shift.step < 0 or all(m.tensor.label != shift.slot.label for m in t.table.tensors)
     ):
         at = position + (target.table.counts[0] if side is Side.OUTPUT else 0)
-        for entry in (e for e in target.file.entries if e.name.text == target.entry_name) if target.file else ():
+        entries = target.file.entries if target.file else ()
+        # The build may define the macro that names it.
+        for entry in [e for e in entries if e.name.text == target.entry_name] or entries[: len(entries) == 1]:
             if not entry.parameters or len(entry.declarations) <= at:
                 job.leave(
                     entry.name.span,
@@ -41,6 +46,12 @@ def write(job: Job, shift: Shift) -> None:
                 job.leave(entry.name.span, tr("the kernel now gets `{}`, and does nothing with it yet", shift.name))
             elif use := _first_use(source, entry.parameter_list.end, names[at]):
                 job.leave(use, tr("this uses {}, which is gone", shift.slot.label))
+    kernel = job.code(Role.KERNEL)
+    for path in () if counts or shift.is_partial or whole.neighbours else kernel.paths:
+        job.leave_unvisited(
+            filter(None, [first_of(kernel.program.headers[path], [ENTRY_MARK])]),
+            tr("check the kernel's arguments here for {}", shift.slot.label),
+        )
     for path in (path for path in job.files_in("tests") if path.endswith(CODE_SUFFIXES)):
         source = job.source(path)
         own = [edit for name, place in counts.items() for edit in _in_test(job, source, shift, name, *place)]

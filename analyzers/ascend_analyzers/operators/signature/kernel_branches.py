@@ -12,7 +12,7 @@ from ascend_analyzers.cpp.preprocess.headers import Header, read_header
 from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.signature.handover import computing, readers, tiling_key
+from ascend_analyzers.operators.signature.handover import computing, few, readers, tiling_key
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
 from ascend_analyzers.operators.signature.spellings import dtype_in_names, first_of
@@ -36,6 +36,7 @@ _TYPE_TEST = re.compile(
     rb"|(ORIG_DTYPE_\w+)\s*[=!]=\s*(DT_\w+)|(?:class|struct)\s+(\w+)\s*<\s*(\w+)\s*[,>]"
 )
 _SIZE = re.compile(rb"sizeof\s*\(\s*(?:T|DTYPE_\w+|[A-Za-z]+T(?:ype)?)\s*\)")
+_SIZE_TEST = re.compile(rb"sizeof\s*\(\s*(?:T\d?|DTYPE_\w+|[A-Za-z]+T(?:ype)?)\s*\)(?=\s*==)")
 # Unlike `float` and the integers, these seldom hold anything but a tensor's elements.
 _TELLING = ("half", "bfloat16_t", "fp8_e5m2_t", "fp8_e4m3fn_t")
 
@@ -63,6 +64,13 @@ def leave_generic(job: Job, new: NewDtype) -> None:
     job.leave_unvisited(tiling_key(kernel, built), tr("the tiling key may need a field for `{}`", new.dtype))
     job.leave_unvisited(
         computing(kernel, built) or readers(kernel, built), tr("this has to compute `{}` too", new.dtype)
+    )
+    headers = [kernel.program.headers[path] for path in built]
+    is_wider = new.dtype == "DT_FLOAT" and new.had <= {"DT_FLOAT16", "DT_BF16"}
+    casting = (header for header in headers if is_wider or _cpp_type(new.like) in header.words)
+    job.leave_unvisited(
+        few([*filter(None, (first_of(header, ["Cast"]) for header in casting))], 6),
+        tr("this converts `{}`; check it for `{}`", new.like, new.dtype),
     )
 
 
@@ -95,6 +103,10 @@ def _in_header(header: Header, new: NewDtype) -> Related | None:
         return Related(branch, tr("the kernel branches on the type here, and has no branch for `{}`", dtype))
     if is_known:
         return None
+    if new.has_new_size and (test := _SIZE_TEST.search(header.text)):
+        return Related(
+            Span(header.path, *test.span()), tr("this branches on the size of a dtype; check it for `{}`", dtype)
+        )
     if len(new.had) == 1 and (fixed := first_of(header, words & {_cpp_type(new.like)} & {*_TELLING})):
         return Related(fixed, tr("this is written for `{}` alone", new.like))
     if new.is_first_packed and "DataCopyPad" in words and (size := _SIZE.search(header.text)):

@@ -24,6 +24,7 @@ from ascend_analyzers.operators.signature import (
     pages,
     prototype,
     sheets,
+    twins,
     visits,
 )
 from ascend_analyzers.operators.signature.job import Job, Shift
@@ -32,7 +33,7 @@ from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.prototype_edits import rename_in_definition
 from ascend_analyzers.operators.whole.slots import Slot
 
-_PARTS = (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, callers, visits, definition)
+_PARTS = (prototype, binary, indices, kernel, launchers, sheets, host_tests, pages, callers, twins, visits, definition)
 
 
 def shift_members(job: Job, shifts: Sequence[Shift]) -> Outcome:
@@ -76,6 +77,7 @@ def rename_member(job: Job, slots: Sequence[Slot], new: str) -> Outcome:
         and slots[0].side is Side.OUTPUT
     ):
         visits.leave_in_place(job, slots[0], new)
+    twins.leave_definitions(job, old, is_wanted=False)
     visits.leave_mentions(job, old, tr("this still says `{}`", old))
     return job.finish(tr("Rename `{}`", old), tr("Renamed `{}` to `{}`", old, new))
 

@@ -19,7 +19,11 @@ class NewDtype(NamedTuple):
     @property
     def is_first_packed(self) -> bool:
         """Whether it has less than a byte, unlike its model."""
-        return _is_packed(self.dtype) and not _is_packed(self.like)
+        return _bits(self.dtype) < 8 <= _bits(self.like)
+
+    @property
+    def has_new_size(self) -> bool:
+        return _bits(self.dtype) not in map(_bits, {self.like, *self.had})
 
     def is_missing(self, subject: str, tested: set[str]) -> bool:
         """From what one thing is tested for. Other tensors may have had it, so the code around may well name it."""
@@ -27,5 +31,6 @@ class NewDtype(NamedTuple):
         return self.dtype not in tested and is_ours and not tested.isdisjoint(self.had)
 
 
-def _is_packed(dtype: str) -> bool:
-    return re.match(r"DT_(?:U?INT|FLOAT)[1-6](?!\d)", dtype) is not None
+def _bits(dtype: str) -> int:
+    digits = re.search(r"\d+", dtype)
+    return int(digits[0]) if digits else {"DT_BOOL": 8, "DT_DOUBLE": 64}.get(dtype, 32)

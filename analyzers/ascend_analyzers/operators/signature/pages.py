@@ -43,7 +43,9 @@ def write(job: Job, shift: Shift) -> None:
     whole, source, (side, position, member) = job.after(), _readme(job), shift.slot
     rows = read_parameters(job.project, source.path) if source.data else []
     if shift.step < 0:
-        job.apply(whole.editor.remove_lines(row.span) for row in rows_for(job, shift.slot) if row.side is side)
+        # Pages of aclnn's making call an attribute an input.
+        namesakes = {own for own, slots in whole.signature.items() for s in slots if s.name.text == shift.name} - {side}
+        job.apply(whole.editor.remove_lines(row.span) for row in rows_for(job, shift.slot) if row.side not in namesakes)
     elif rows and not rows_for(job, shift.slot):
         earlier, later = (
             [row for slot in slots for row in rows_for(job, slot)[:1]]
@@ -64,7 +66,9 @@ def write(job: Job, shift: Shift) -> None:
 
 
 def rename(job: Job, slot: Slot, new: str) -> None:
-    job.apply([Edit(row.name.span, new) for row in rows_for(job, slot) if row.name.text == slot.name.text])
+    in_camel_case = re.sub(r"_([a-z\d])", lambda part: part[1].upper(), new)
+    rows = rows_for(job, slot)
+    job.apply([Edit(row.name.span, new if row.name.text == slot.name.text else in_camel_case) for row in rows])
 
 
 def add_dtypes(job: Job, slot: Slot, dtypes: Sequence[str]) -> None:

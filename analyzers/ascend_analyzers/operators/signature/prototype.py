@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.attributes import Side
-from ascend_analyzers.operators.companions.prototype import IrMember
+from ascend_analyzers.operators.companions.prototype import IrMember, Prototype
+from ascend_analyzers.operators.repository.layout import GRAPH_FOLDER
 from ascend_analyzers.operators.signature.job import Job, Shift
+from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.whole.edits import insert_before, separator_before
 from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.prototype_edits import link_for
 from ascend_analyzers.operators.whole.slots import Slot
+
+_LINE = rb"(?:(?!\*/)[^\n])*\n"
+_PARAGRAPH = (
+    rb"(?m)^(?P<margin>[ \t/]*)\*[ \t]*(?:@li[ \t]+)?(?P<name>%%s)[ \t]*:"
+    rb"(?P<text>%s(?:[ \t]*\*(?![ \t]*(?:@|\w+[ \t]*:|\r?\n)|/)%s)*)?" % (_LINE, _LINE)
+)
 
 
 def _members(whole: WholeOperator, side: Side) -> list[IrMember | None]:
@@ -27,10 +36,13 @@ def _members(whole: WholeOperator, side: Side) -> list[IrMember | None]:
 
 
 def _is_editable(job: Job, whole: WholeOperator) -> bool:
-    prototype = whole.prototype
+    prototype, message = whole.prototype, tr("this prototype cannot be edited; make the change here too")
     if prototype and (not prototype.closing_link or whole.editor.in_directive(prototype.span)):
-        job.leave(prototype.name.span, tr("this prototype cannot be edited; make the change here too"))
+        job.leave(prototype.name.span, message)
         return False
+    for path in () if prototype else job.files_in(GRAPH_FOLDER) + list(whole.host.paths):
+        if found := re.search(rb"\bREG_OP\s*\(\s*(%s)\s*\)" % whole.type.encode(), code_text(job.source(path))):
+            job.leave(Span(path, *found.span(1)), message)
     return prototype is not None
 
 
@@ -41,7 +53,14 @@ def write(job: Job, shift: Shift) -> None:
     assert whole.prototype and whole.prototype.closing_link
     members, sides = _members(whole, side), list(Side)
     if shift.step < 0:
-        job.apply(whole.editor.remove_lines(member.span) for member in members[position : position + 1] if member)
+        for member in filter(None, members[position : position + 1]):
+            path, paragraphs = member.span.path, _documented(job, whole.prototype, member.name.text)
+            gone = (
+                Edit(Span(path, *found.span()), "")
+                for found in paragraphs
+                if found["text"] and b"/" not in found["margin"]
+            )
+            job.apply([whole.editor.remove_lines(member.span), *gone])
     elif all(member.name.text != shift.name for member in whole.prototype.on(side)):
         later = [member.span for member in members[position:] if member]
         last = max(
@@ -71,14 +90,19 @@ def _link(whole: WholeOperator, shift: Shift) -> str:
     return f".{prefix}{side.value.upper()}({shift.name},{types}"
 
 
+def _documented(job: Job, prototype: Prototype, name: str) -> Iterator[re.Match[bytes]]:
+    """A member's paragraphs in the comment above. One that opens or closes the comment is cut short."""
+    path, start, _ = prototype.span
+    data = job.source(path).data
+    paragraph = re.compile(_PARAGRAPH % re.escape(name.encode()))
+    return paragraph.finditer(data, max(0, data.rfind(b"OP_END_FACTORY_REG", 0, start)), start)
+
+
 def rename(job: Job, slot: Slot, new: str) -> None:
     whole, old = job.after(), slot.name.text
     member = _members(whole, slot.side)[slot.position]
     if member and member.name.text == old and _is_editable(job, whole) and whole.prototype:
-        path, start, _ = whole.prototype.span
-        data = job.source(path).data
-        documented = re.compile(rb"(?m)^[ \t/]*\*[ \t]*(?:@li[ \t]+)?(%s)[ \t]*:" % re.escape(old.encode()))
-        lines = documented.finditer(data, max(0, data.rfind(b"OP_END_FACTORY_REG", 0, start)), start)
-        job.apply([Edit(member.name.span, new), *(Edit(Span(path, *line.span(1)), new) for line in lines)])
+        names = (Span(member.span.path, *found.span("name")) for found in _documented(job, whole.prototype, old))
+        job.apply(Edit(span, new) for span in (member.name.span, *names))
     elif member and member.name.text not in (old, new):
         job.leave(member.name.span, tr("the prototype calls it `{}`", member.name.text))

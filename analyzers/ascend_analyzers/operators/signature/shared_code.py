@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import read_header
 from ascend_analyzers.hardware.attributes import Side
+from ascend_analyzers.operators.definition.finding import types_defined_in
 from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, directory_of, host_folder
 from ascend_analyzers.operators.signature.job import Job, Shift
@@ -27,6 +29,8 @@ def leave(job: Job, shift: Shift, borrowers: dict[str, Span]) -> None:
     for path, span in borrowers.items():
         operator = os.path.basename(directory_of(path))
         job.leave(span, tr("`{}` uses this operator's host code, in which indices have moved", operator))
+    for span in _registered_elsewhere(job) if shift.is_reordering(whole) or not whole.host.uses else ():
+        job.leave(span, tr("this code serves `{}` too; change it for {}", whole.type, shift.slot.label))
     if not shift.is_reordering(whole):
         return
     reading, message = dict[str, Span](), tr("this is shared code, and reads by positions that have moved")
@@ -41,6 +45,17 @@ def leave(job: Job, shift: Shift, borrowers: dict[str, Span]) -> None:
                     reading.setdefault(include.path, include.span)
     for span in reading.values():
         job.leave(span, message)
+
+
+def _registered_elsewhere(job: Job) -> Iterator[Span]:
+    """An operator of the same name has a definition of its own."""
+    own, name = os.path.join(job.root, ""), job.before.type.encode()
+    registration = re.compile(rb'(?:IMPL_OP|REGISTER_\w*TILING_TEMPLATE)\w*\s*\(\s*"?(%s)\b' % name)
+    for path in job.files_around():
+        if path.endswith(SOURCE_SUFFIXES) and host_folder(path) and not path.startswith(own):
+            found = name in job.source(path).data and registration.search(code_text(job.source(path)))
+            if found and job.before.type not in dict(types_defined_in(job.project, directory_of(path))):
+                yield Span(path, *found.span(1))
 
 
 def borrowers_of(job: Job, whole: WholeOperator) -> dict[str, Span]:

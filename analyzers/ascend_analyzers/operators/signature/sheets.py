@@ -23,6 +23,7 @@ from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.whole.edits import insert_after
 from ascend_analyzers.operators.whole.slots import Slot
 
+_READ = re.compile(rb'(\w+)\s*=[^;"]*ReadMap\([^;"]*"(\w+)"[^;"]*(?:"[^;"]*"[^;"]*)?;')
 _STATEMENT = re.compile(rb"[^;{}\s][^;{}]*(?:(?<=\w)\{\}|\{[^;{}]*\}(?=[;)]))?[^;{}]*;")
 
 
@@ -42,13 +43,14 @@ def _columns_of(cases: HostCases, slot: Slot) -> list[int]:
 
 def write(job: Job, shift: Shift) -> None:
     """What a column means is read from the drivers, so these come before them."""
-    edits, member = list[Edit](), shift.slot.member
+    edits, member, columns = list[Edit](), shift.slot.member, set[str]()
     for sheet in _sheets(job):
         cases = HostCases(job.project, sheet)
         if not cases.subject or cases.subject.operator.name.text != job.before.type:
             continue
         if sheet.family is Family.HOST and cases.suite and cases.suite.chain:
             edits += _columns(cases, shift)
+            columns.update(sheet.header.cells[n] for n in (_columns_of(cases, shift.slot) if shift.step < 0 else ()))
         elif sheet.family is Family.TTK_KERNEL and isinstance(member, Tensor):
             edits += tuples.shift_entries(sheet, shift, len(job.before.signature[shift.slot.side]))
         elif shift.step < 0 and (named := re.search(rb"\b%s\b" % shift.name.encode(), sheet.source.data)):
@@ -56,7 +58,7 @@ def write(job: Job, shift: Shift) -> None:
         elif shift.step > 0 and shift.slot.presence == "required":
             job.leave(sheet.span(sheet.header, 0), tr("change these cases for {}", shift.slot.label))
     for path in filter(is_param_header, job.files_in("tests")):
-        edits += _in_header(job, job.source(path), shift)
+        edits += _in_header(job, job.source(path), shift, columns)
     job.apply(edits)
 
 
@@ -91,7 +93,7 @@ def _columns(cases: HostCases, shift: Shift) -> Iterator[Edit]:
         )
 
 
-def _in_header(job: Job, source: Source, shift: Shift) -> Iterator[Edit]:
+def _in_header(job: Job, source: Source, shift: Shift, gone: set[str]) -> Iterator[Edit]:
     whole, text, (side, position, member) = job.after(), code_text(source), shift.slot
     statements = [Span(source.path, *match.span()) for match in _STATEMENT.finditer(text)]
 
@@ -109,7 +111,8 @@ def _in_header(job: Job, source: Source, shift: Shift) -> Iterator[Edit]:
 
     pushes = [span for span in statements if f"{side.value}Instance.".encode() in text[span.start : span.end]]
     if shift.step < 0:
-        yield from map(whole.editor.remove_lines, about(shift.name))
+        fields = {field.decode() for field, column in _READ.findall(text) if column.decode() in gone} | {shift.name}
+        yield from map(whole.editor.remove_lines, {span for field in fields for span in about(field)})
     elif isinstance(member, Attribute):
         model = next(filter(None, (about(other.name.text) for other in reversed(whole.signature[side]))), [])
         cpp_type, reader = CELL_TYPES[member.type]

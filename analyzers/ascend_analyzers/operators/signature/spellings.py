@@ -43,6 +43,12 @@ def is_index_of(name: str, slot: Slot) -> bool:
     return re.fullmatch(noise + re.escape(letters_of(slot.name.text)) + noise, letters_of(name)) is not None
 
 
+def side_in(name: str) -> Side | None:
+    """`OUT_DTYPE_ATTR_INDEX` is an attribute's."""
+    marks = {Side.ATTRIBUTE: "_attr", Side.INPUT: "_in(?:put)?_", Side.OUTPUT: "_out(?:put)?_"}
+    return next((side for side, mark in marks.items() if re.search(mark, _parts(name))), None)
+
+
 def is_made_of(code: str, names: Iterable[str]) -> bool:
     return any(_stem(name) in _stem(code) for name in names)
 

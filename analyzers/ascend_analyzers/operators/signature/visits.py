@@ -15,7 +15,13 @@ from ascend_analyzers.operators.code.launches import AI_CORE, launches
 from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, letters_of
+from ascend_analyzers.operators.repository.layout import (
+    CODE_SUFFIXES,
+    CPU_FOLDER,
+    HOST_TESTS,
+    SOURCE_SUFFIXES,
+    letters_of,
+)
 from ascend_analyzers.operators.signature import handover
 from ascend_analyzers.operators.signature.callers import generated_message
 from ascend_analyzers.operators.signature.job import Job, Shift
@@ -25,7 +31,7 @@ from ascend_analyzers.operators.signature.spellings import first_of, in_any_case
 from ascend_analyzers.operators.whole.slots import Slot
 
 # They are about the same operator, and are built against other APIs.
-_FOREIGN = (("op_kernel_aicpu",), ("framework",), ("op_graph", "fusion_pass"), ("examples",), ("tests", "assets"))
+_FOREIGN = ((CPU_FOLDER,), ("framework",), ("op_graph", "fusion_pass"), ("examples",), ("tests", "assets"))
 # A name as short as `x` or `axis` means other things too.
 _PLAIN_WORD = 4
 
@@ -82,8 +88,6 @@ def write(job: Job, shift: Shift) -> None:
             job.leave_unvisited(shapes[:1], tr("shape inference does not know `{}`", shift.name))
         tasks = (Span(path, 0, 0) for path in job.files_in("op_graph") if path.endswith("gen_task.cpp"))
         job.leave_unvisited(tasks, tr("read `{}` here if it is needed; its index is {}", shift.name, position))
-    for path in (path for path in job.files_in("op_kernel_aicpu") if path.endswith(("_def.cpp", ".json"))):
-        job.leave(Span(path, 0, 0), tr("the AI CPU operator does not have `{}`", shift.name))
 
 
 def _leave_interfaces(job: Job, shift: Shift) -> None:
@@ -92,7 +96,8 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
     for scope, call in callers:
         job.leave(scope.word_span(call), generated_message(generated))
     scopes = list(interfaces(code))
-    newest = sorted(scopes, key=lambda scope: [int(n) for n in re.findall(r"V(\d+)", scope.owner.name.text)])[-1:]
+    versions = {scope: [int(n) for n in re.findall(r"V(\d+)", scope.owner.name.text)] for scope in scopes}
+    newest = [scope for scope in scopes if versions[scope] == max(versions.values())][-2:]
     for function in (
         f for scope in newest if shift.step > 0 for f in code.program.named(Function, scope.owner.name.text)
     ):
@@ -109,7 +114,7 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
         ):
             job.leave(declared.name.span, tr("the launcher has no parameter for `{}`", shift.name))
     if shift.step > 0:
-        name = newest[0].owner.name.text if newest else r"aclnn\w+GetWorkspaceSize"
+        name = newest[-1].owner.name.text if newest else r"aclnn\w+GetWorkspaceSize"
         leave_pages(job, rf"aclnnStatus\s+{name}", tr("this page does not have `{}`", shift.name))
     for path in job.files_in("examples") + job.files_in("tests", "ut", "op_api") if not scopes else ():
         if path.endswith(SOURCE_SUFFIXES) and (
@@ -123,17 +128,24 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
 
 def leave_in_place(job: Job, output: Slot, name: str) -> None:
     """Where an output that has become an input is still taken for a tensor of its own."""
-    kernel = job.code(Role.KERNEL)
-    taken = re.compile(handover.TENSOR % in_any_case(output.name.text), re.I)
-    addresses = ((path, taken.search(kernel.program.headers[path].text)) for path in kernel.paths)
     job.leave_unvisited(
         (
             *(use.argument for use in reads_of(job.after(), Side.OUTPUT).followed if use.value == output.position),
             *(own.scope.word_span(own.call) for own in launches(job.code(Role.ACLNN), job.before.type, (AI_CORE,))),
-            *(Span(path, *found.span(1)) for path, found in addresses if found),
+            *_addresses(job, output.name.text),
         ),
         tr("the output is now the input `{}`, changed in place", name),
     )
+
+
+def _addresses(job: Job, name: str) -> list[Span]:
+    """Where each file of the kernel first takes a tensor."""
+    kernel, taken = job.code(Role.KERNEL), re.compile(handover.TENSOR % in_any_case(name), re.I)
+    return [
+        Span(path, *found.span(1))
+        for path in kernel.paths
+        if (found := taken.search(kernel.program.headers[path].text))
+    ]
 
 
 def leave_mentions(job: Job, name: str, message: str) -> None:
@@ -142,7 +154,8 @@ def leave_mentions(job: Job, name: str, message: str) -> None:
         for header in (code.program.headers[path] for path in code.paths if path != job.before.operator.path):
             if span := first_of(header, names_made_of(header, name, others)):
                 job.leave(span, message)
-    _leave_foreign(job, name, message)
+    job.leave_unvisited(_addresses(job, name), message)
+    _leave_foreign(job, name, message, HOST_TESTS)
     leave_pages(
         job,
         r"\b"
@@ -152,13 +165,13 @@ def leave_mentions(job: Job, name: str, message: str) -> None:
     )
 
 
-def _leave_foreign(job: Job, name: str, message: str) -> None:
+def _leave_foreign(job: Job, name: str, message: str, *more: tuple[str, ...]) -> None:
     word = re.escape(name)
     for path in (
         path
-        for folders in _FOREIGN
+        for folders in (*_FOREIGN, *more)
         for path in job.files_in(*folders)
-        if path.endswith((*CODE_SUFFIXES, ".json", ".py"))
+        if path.endswith((*CODE_SUFFIXES, ".json", ".py")) and path != job.before.operator.path
     ):
         if match := re.search(
             rf"""["']{word}["']|\b(?:set|get|update)_(?:attr|input|output)_(?:desc_)?{word}\b""".encode(),

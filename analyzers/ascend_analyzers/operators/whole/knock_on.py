@@ -11,7 +11,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember
 from ascend_analyzers.operators.definition.model import Attribute, Direction, Tensor
-from ascend_analyzers.operators.repository.layout import HEADER_SUFFIXES, SOURCE_SUFFIXES, kernel_folder
+from ascend_analyzers.operators.repository.layout import CMAKE_LISTS, CODE_SUFFIXES, KERNEL_FOLDER, kernel_folder
 from ascend_analyzers.operators.whole.binary_edits import attribute_spelling, regenerate_attributes, regenerate_tensors
 from ascend_analyzers.operators.whole.binary_match import Cell
 from ascend_analyzers.operators.whole.operator import WholeOperator
@@ -45,9 +45,11 @@ def _renamed_macros(whole: WholeOperator, slot: Slot, new: str) -> Iterator[Edit
     namesakes = sum(tensor.name.text.upper() == old for tensor in whole.operator.tensors)
     if slot.side is Side.ATTRIBUTE or namesakes != 1 or old == new.upper() or whole.neighbours:
         return
-    macro = re.compile(rb"\b(?:ORIG_DTYPE|DTYPE|FORMAT)_(%s)\b" % re.escape(old.encode()))
-    for path in walk(whole.project.files, kernel_folder(whole.project, whole.layout.path())):
-        source = whole.project.try_read(path) if path.endswith((*SOURCE_SUFFIXES, *HEADER_SUFFIXES)) else None
+    macro = re.compile(rb"(?:\b|-D)(?:ORIG_DTYPE|DTYPE|FORMAT)_(%s)\b" % re.escape(old.encode()))
+    # Kernel tests define them by hand.
+    folders = kernel_folder(whole.project, whole.layout.path()), whole.layout.path("tests", "ut", KERNEL_FOLDER)
+    for path in dict.fromkeys(path for folder in folders for path in walk(whole.project.files, folder)):
+        source = whole.project.try_read(path) if path.endswith((*CODE_SUFFIXES, CMAKE_LISTS)) else None
         for match in macro.finditer(source.data) if source else ():
             yield Edit(Span(path, *match.span(1)), new.upper())
 

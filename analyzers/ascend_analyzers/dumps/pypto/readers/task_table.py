@@ -137,7 +137,7 @@ class TaskTable(Dump):
         for position, span in enumerate(fields):
             name, text = self._column(position), self.source.data[span.start : span.end]
             if _is_numeric(name) and (text or name != "successors") and not re.fullmatch(rb"[-+]?\d{1,4000}", text):
-                shown = f"`{text[:40].decode('utf-8', 'replace')}`" if text else "nothing"
+                shown = f"`{text[:40].decode('utf-8', 'replace')}`" if text else tr("nothing")
                 self.damage.append(Damage(span, tr("`{}` needs a number, and the row has {}", name, shown)))
                 return
         self.damage.append(Damage(self._row(start), tr("the row has a field that is not a number")))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from ascend_analyzers.base.findings import Related, Severity
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.base.source import Span
@@ -23,7 +23,7 @@ def skipped_row(sheet: PrivateSheet) -> Iterator[Report]:
     for row in _filled(sheet)[1:] if width else ():
         count = len(row.cells)
         if width and (count < width.cells or (width.is_exact and count > width.cells)):
-            wanted = f"{('exactly' if width.is_exact else tr('at least'))} {width.cells}"
+            wanted = f"{(word('exactly') if width.is_exact else tr('at least'))} {width.cells}"
             message = tr(
                 "this row has {} but the driver needs {}, so the case does not run", counted(count, "cell"), wanted
             )

@@ -11,7 +11,7 @@ from ascend_analyzers.base.rules import Report
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.checks.sets import ACROSS, Directory
 from ascend_analyzers.operators.repository.inventory import code_root, dependencies_of
-from ascend_analyzers.operators.repository.layout import find_above
+from ascend_analyzers.operators.repository.layout import CMAKE_LISTS, find_above
 from ascend_analyzers.operators.whole.edits import fix_of, insert_after
 
 
@@ -57,7 +57,8 @@ def cmake_missing_dependency(directory: Directory) -> Iterator[Report]:
     reached = [root]
     for known in reached:
         reached += [found for found in dependencies_of(project, known) if found not in reached]
-    command = calls[0].command
+    command, own = calls[0].command, project.try_read(os.path.join(root, CMAKE_LISTS))
+    added_by_hand = re.findall(rb"\w+", re.sub(rb"#.*", b"", own.data)) if own and b"ASCEND_OP_NAME" in own.data else []
     for code in (directory.kernel, directory.host):
         for inclusion in (inclusion for path in code.paths for inclusion in code.program.headers[path].includes):
             other = inclusion.path and code_root(project, os.path.dirname(inclusion.path))
@@ -65,6 +66,7 @@ def cmake_missing_dependency(directory: Directory) -> Iterator[Report]:
             if (
                 other
                 and other not in reached
+                and name.encode() not in added_by_hand
                 and not re.search(
                     r"common|utils?\b|\binc\b", os.path.relpath(other, os.path.dirname(os.path.dirname(script)))
                 )

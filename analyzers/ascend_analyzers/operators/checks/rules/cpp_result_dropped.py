@@ -71,7 +71,7 @@ def _dropped(code: Code, scope: Scope, call: Node) -> Iterator[Report]:
     failures = [_failure(callee) for callee in callees]
     if callees and all(failures) and (failure := failures[0]):
         message = tr("the result of `{}` is dropped, so the code goes on after it fails", call.text)
-        yield Report(scope.word_span(call), message, [at(callees[0], failure, tr("it fails here"))])
+        yield Report(scope.word_span(call), message, [at(callees[0], failure, tr("it fails here"))], mistake=call.text)
     elif callees and all(map(_only_computes, callees)):
         message = tr("`{}` only computes its result, which is dropped: it takes its arguments by value", call.text)
         yield Report(scope.word_span(call), message, [Related(callees[0].owner.name.span, tr("it is defined here"))])
@@ -80,7 +80,9 @@ def _dropped(code: Code, scope: Scope, call: Node) -> Iterator[Report]:
 def _failure(scope: Scope) -> Node | None:
     kind = kind_of_type(scope.owner.result)
     for test in scope.body.all("if") if kind in ("bool", "status") or "aclTensor" in scope.owner.result else ():
-        for branch in test.parts[1:]:
+        # The last `else` of a chain is for a value that callers are not to give.
+        is_chained = scope.body.parents[test].kind == "if" and test.parts[0].operands("||")[0].is_binary("==")
+        for branch in test.parts[1 : 2 if is_chained else None]:
             logs = [node for node in statements_of(branch) if logs_error(node) and node.text != "OP_LOGE_NULL"]
             is_null_test = all(map(null_test, test.parts[0].operands("||")))
             if logs and not is_null_test and not scope.body.in_lambda(test) and (failure := failure_of(branch)):

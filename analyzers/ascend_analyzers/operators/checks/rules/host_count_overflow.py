@@ -64,7 +64,8 @@ def _wraps(sizes: Sizes, scope: Scope, write: Node) -> Iterator[Report]:
     )
     # An input that lists lengths or axes has one element for each batch or dim.
     is_short = (
-        re.search(r"(?i)seq_?len|axis|axes|perm|padding", scope.text(write) + scope.owner.name.text) and not is_running
+        re.search(r"(?i)seq_?(len|used)|axis|axes|perm|padding", scope.text(write) + scope.owner.name.text)
+        and not is_running
     )
     if is_short or not size or size.dims < (1 if is_running else WHOLE) or is_only_compared:
         return

@@ -63,7 +63,7 @@ def _goes_on(scope: Scope, test: Node, statements: list[Node]) -> Iterator[Repor
             tr("`{}` is not returned, so `{}` goes on after this check fails", last.bare.text, name),
             fixes=fixes,
         )
-    elif last and all(map(logs_error, statements)) and not scope.body.in_lambda(test):
+    elif last and all(map(logs_error, statements)) and not scope.body.in_lambda(test) and not _hands_verdict(scope):
         kind, step = kind_of_type(scope.owner.result), graph_of(scope.body).step_of(last)
         if kind and step and not _fails_next(scope, step) and step in _before_success(scope):
             failure = {"bool": "false", "pointer": "nullptr"}.get(kind) or STATUS_TYPES[type_name(scope.owner.result)][
@@ -78,6 +78,11 @@ def _goes_on(scope: Scope, test: Node, statements: list[Node]) -> Iterator[Repor
                 tr("`{}` logs an error, but `{}` goes on and can still succeed", last.text, name),
                 fixes=fixes,
             )
+
+
+def _hands_verdict(scope: Scope) -> bool:
+    """Through a `bool&`, which the caller tests."""
+    return any(own.type.replace(" ", "") == "bool&" and scope.writes(own) for own in scope.owner.parameters)
 
 
 def _before_success(scope: Scope) -> set[Step]:

@@ -57,7 +57,11 @@ def host_zero_divisor(code: Code) -> Iterator[Report]:
                     else tr("the number of cores, `{}`, is 0 for an empty input", text)
                 )
                 yield Report(scope.span(value), message, source_of(size), mistake="empty")
-            elif value in divisors and (origin := _unchecked_origin(scope, value)):
+            elif (
+                value in divisors
+                and (origin := _unchecked_origin(scope, value))
+                and not _is_tested_elsewhere(code, scope, value)
+            ):
                 yield Report(
                     scope.span(value),
                     tr("the divisor `{}` can be 0, and is not tested before", text),
@@ -79,6 +83,23 @@ def _is_guarded(scope: Scope, value: Node) -> bool:
         if is_tested(body, use) and value.base is value.bare and value.bare.kind != "unary":
             return True
     return False
+
+
+def _is_tested_elsewhere(code: Code, scope: Scope, divisor: Node) -> bool:
+    """An earlier phase of tiling works the same value out, and tests it. Nothing comes before shape inference."""
+    if "InferShapeContext" in scope.file.header.words:
+        return False
+    made = scope.value(divisor)
+    name = (
+        made.parts[1].base
+        if made.is_binary("%")
+        else divisor.base.parts[0]
+        if divisor.base.kind == "unary"
+        else divisor.base
+    ).text
+    before = rb"%\s*[\w.>-]*" if made.is_binary("%") else rb"\b"
+    test = re.compile(before + re.escape(name.encode()) + rb"\W{0,2}(?:[=!<]=|>) ?0")
+    return name.isidentifier() and any(function is not scope.function for function in code.naming(name, test))
 
 
 def _unchecked_origin(scope: Scope, divisor: Node) -> Node | None:

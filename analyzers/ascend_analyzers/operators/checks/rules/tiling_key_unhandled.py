@@ -130,6 +130,8 @@ def _not_selected(directory: Directory) -> Iterator[Report]:
             or program.headers[keys[0].declaration.path].text.count(b"ARGS_DECL") > 1
             or not compiled
             or len(keys[0].dimensions) != len(call.arguments)
+            # As with plain keys, 0 is for a tiling that has chosen none.
+            or all(scope.constant(given) == 0 for given in call.arguments)
         ):
             continue
         given = zip(keys[0].dimensions, map(scope.constant, call.arguments), strict=True)
