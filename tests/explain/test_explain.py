@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ascend_analyzers.operators.explain.logs import Question, questions_in
-from tests.operator.fixtures import DEF, KERNEL, binary, entry, files
+from tests.operator.fixtures import DEF, KERNEL, TENSORS, binary, entry, files
 from tests.signature.fixtures import operator
 
 NO_BINARY = "Cannot find bin of op Foo, integral key 0/1/|{}/ND/{}/ND/."
@@ -71,6 +71,26 @@ def test_a_template_key_is_taken_apart(cli, tree, key, verdict, values):
     tree(files(kernel=TEMPLATED))
     found = answer(cli, "--op", "Foo", "--key", str(key))
     assert (found["verdict"], [field["value"] for field in found["fields"]]) == (verdict, values)
+
+
+@pytest.mark.parametrize("test", ["__CCE_AICORE__ == 310", "defined(__NPU_ARCH__) && (__NPU_ARCH__ == 3510)"])
+def test_a_key_is_compiled_only_for_the_architecture_of_its_branch(cli, tree, test):
+    kernel = f"""__global__ void foo(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {{
+        #if {test}
+        if (TILING_KEY_IS(1)) {{ Run(); }}
+        #else
+        if (TILING_KEY_IS(2)) {{ Run(); }}
+        #endif
+    }}"""
+    socs = "".join(f'this->AICore().AddConfig("{soc}");' for soc in ("ascend910b", "ascend950", "ascend910_93"))
+    others = {"foo/op_host/arch35/foo_plan.cpp": "void Plan(Context* context) { context->SetTilingKey(1); }"}
+    tree(files(TENSORS + socs, others, kernel=kernel))
+    answers = cli("explain", "--op", "Foo", "--key", "1", "--format", "json").json["answers"]
+    assert {a["soc"]: a["verdict"] for a in answers} == {
+        "ascend910b, ascend910_93": "not-compiled",
+        "ascend950": "compiled",
+    }
+    assert "foo_plan.cpp" not in cli("explain", "--op", "Foo", "--key", "1", "--soc", "ascend910b").out
 
 
 def test_a_kernels_name_gives_its_operator_and_key(cli, tree):

@@ -168,7 +168,9 @@ def test_attributes_are_regenerated_with_their_values(tree, attrs, severity, wor
     assert (finding.rule, finding.severity.label) == ("binary-attr-mismatch", severity)
     assert words in finding.message and finding.related[0].span.path == found.path(DEF)
     assert summary(found.fix("binary-attr-mismatch")) == []
-    assert json.loads(found.read(BINARY))["op_list"][1]["attrs"][0]["value"] == (0 if attrs else None)
+    assert json.loads(found.read(BINARY))["op_list"][1]["attrs"][0]["value"] == (
+        0 if attrs and "float" not in words else None
+    )
 
 
 def test_other_spellings_of_attribute_types(tree):

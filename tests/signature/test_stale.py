@@ -26,7 +26,7 @@ def left_in(result, path):
 
 def test_constants_that_count_up_move_together(cli, tree):
     constants = "const int AXIS = 0;\nconst int FACTOR = 1;\nconst int SPARE = 2;\nconst int ATTR_NUM = 3;"
-    found = tree(operator("attrs->GetFloat(FACTOR); Note(names[FACTOR], ATTR_NUM);", constants))
+    found = tree(operator("attrs->GetFloat(FACTOR); Note(FACTOR, ATTR_NUM);", constants))
     edit(cli, "add-attribute", DEF, "spare", "--type", "Int", "--default", "0")
     assert "this count may have to change for attribute `mode`" in left_in(edit(cli, *MODE), TILING)
     assert "AXIS = 1;\nconst int FACTOR = 2;\nconst int SPARE = 3;\nconst int ATTR_NUM = 3;" in found.read(TILING)
@@ -42,16 +42,60 @@ def test_a_numeral_gives_way_to_the_next(cli, tree):
 
 
 @pytest.mark.parametrize(
-    ("words", "before", "reads"),
+    ("words", "before", "reads", "stale"),
     [
-        (MODE, "const int OUT_ATTR_IDX = 1;", "Infer(context, OUT_ATTR_IDX);"),
-        (MODE, "const int FACTOR = 1;", "attrs->GetFloat(FACTOR); Infer(context, FACTOR);"),
-        (FIRST, "", "config.inputRules = {{0, {ge::DT_FLOAT}}};"),
+        (MODE, "const int OUT_ATTR_IDX = 1;", "Infer(context, OUT_ATTR_IDX);", "OUT_ATTR_IDX);"),
+        (MODE, "const int FACTOR = 1;", "attrs->GetFloat(FACTOR);\nInfer(context, FACTOR);", "FACTOR);"),
+        (
+            MODE,
+            "const int SCALE_INDEX = 1;",
+            "attrs->GetFloat(SCALE_INDEX);\nUse(values[SCALE_INDEX]);",
+            "SCALE_INDEX]);",
+        ),
+        (MODE, "const int SCALE_INDEX = 1;", "attrs->GetFloat(SCALE_INDEX);\nUse(1U << SCALE_INDEX);", "SCALE_INDEX);"),
+        (MODE, "", "if (attrs->GetAttrNum() >= 2) {\nattrs->GetFloat(1); }", "2) {"),
+        (MODE, "", "int at = 0; context->GetInputShape(at);\nattrs->GetInt(at++);", "at++);"),
+        (MODE, "", "config.scaleIndex = THEIR_SCALE;", "THEIR_SCALE;"),
+        (FIRST, "", "config.inputRules = {{0, {ge::DT_FLOAT}}};", "inputRules = {{0, {ge::DT_FLOAT}}};"),
     ],
 )
-def test_an_index_that_goes_to_shared_code_is_listed(cli, tree, words, before, reads):
-    tree(operator(reads, before))
-    assert "this index cannot be followed; check that it is still right" in left_in(edit(cli, *words), TILING)
+def test_a_number_that_is_not_moved_is_listed_where_it_is_used(cli, tree, words, before, reads, stale):
+    found = tree(operator(reads, before))
+    left = [place for place in edit(cli, *words)["left"] if place["path"] == TILING]
+    assert stale in [found.read(TILING).splitlines()[place["line"] - 1][place["column"] - 1 :] for place in left]
+    assert before in found.read(TILING)
+
+
+@pytest.mark.parametrize(
+    ("before", "reads", "expected"),
+    [
+        (
+            "",
+            "int at = 0;\nattrs->GetInt(at); context->GetInputShape(at); at++;",
+            "= 0;\nattrs->GetInt(at); context->GetInputShape(at);",
+        ),
+        ("const int WIDER_INDEX = 5;", "attrs->GetInt(WIDER_INDEX);", "attrs->GetInt(WIDER_INDEX);"),
+        ('const Table NAMES = {{1, "scale"}, {1, "other"}};', "", '{{2, "scale"}, {1, "other"}}'),
+    ],
+)
+def test_only_this_sides_positions_move(cli, tree, before, reads, expected):
+    found = tree(operator(reads, before))
+    original = found.read(TILING)
+    edit(cli, *MODE)
+    assert expected in found.read(TILING)
+    edit(cli, "remove", DEF, "mode")
+    assert found.read(TILING) == original
+
+
+def test_code_that_tells_its_users_apart_is_not_renumbered(cli, tree):
+    shared = 'void Read(Context* context, Attrs* attrs) { if (opType == "Bar") { attrs->GetInt(0); } }'
+    tree(operator(others={"foo/op_host/read.h": shared, "bar/op_host/bar.cpp": '#include "../../foo/op_host/read.h"'}))
+    assert "is read for `bar` too" in cli("edit", *MODE).err
+
+
+def test_a_launch_that_lacks_a_member_keeps_the_next(cli, tree):
+    found = tree(operator().replace("OP_ATTR(axis, scale)", "OP_ATTR(scale)"))
+    assert left_in(edit(cli, "remove", DEF, "axis"), LAUNCHER) and "OP_ATTR(scale)" in found.read(LAUNCHER)
 
 
 def test_tiling_that_another_directory_registers_is_listed(cli, tree):
@@ -201,3 +245,8 @@ def test_a_new_line_ends_as_most_do(cli, tree):
     Path(DEF).write_bytes(b"// Licence\n" + found.read(DEF).replace("\n", "\r\n").encode())
     edit(cli, *MODE)
     assert Path(DEF).read_bytes().replace(b"\r\n", b"").count(b"\n") == 1
+
+
+def test_the_call_of_a_launcher_that_loses_an_argument_is_listed(cli, tree):
+    tree(operator())
+    assert left_in(edit(cli, "remove", DEF, "axis"), API) == ["`axis` is no longer passed on"]

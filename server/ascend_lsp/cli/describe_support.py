@@ -25,7 +25,7 @@ from ascend_analyzers.api.operators import (
     short_name,
     support_of,
 )
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted, did_you_mean
 from ascend_analyzers.base.rules import INTERNAL_ERROR
 from ascend_lsp.cli.tables import TABLE_FORMATS
@@ -115,18 +115,25 @@ def _listing(answers: Sequence[Answer], query: Query) -> list[list[str]]:
 
     header = ["operator", "soc", "status", *(("inputs", "outputs") if query.dtype else ("dtypes",)), "path", "reason"]
     rows = [
-        [a.operator.name, a.soc or "?", a.status.value, *details(a), display_path(a.operator.path), a.reason or ""]
+        [
+            a.operator.name,
+            a.soc or "?",
+            word(a.status.value),
+            *details(a),
+            display_path(a.operator.path),
+            a.reason or "",
+        ]
         for a in answers
     ]
-    return [header, *rows]
+    return [list(map(word, header)), *rows]
 
 
 def _matrix(
     operators: Sequence[Support], socs: Sequence[str], grid: Sequence[Sequence[Answer]], no: str
 ) -> list[list[str]]:
-    rows = [["operator", *socs, "path", "reason"]]
+    rows = [list(map(word, ["operator", *socs, "path", "reason"]))]
     for operator, answers in zip(operators, grid, strict=True):
-        cells = [no if answer.status is Status.NO else answer.status.value for answer in answers]
+        cells = [word(no if answer.status is Status.NO else answer.status.value) for answer in answers]
         reason = next((answer.reason for answer in answers if answer.status is Status.UNKNOWN), operator.doubt)
         rows.append([operator.name, *cells, display_path(operator.path), reason or ""])
     return rows

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from ascend_analyzers.api.diff import Change, Judged, JudgedOperator, Origin, Verdict
 from ascend_analyzers.base import markdown
 from ascend_analyzers.base.diff_settings import Waiver
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted
-from ascend_lsp.cli.terminal import Paint, aligned, complain, display_path, harmless, print_json
+from ascend_lsp.cli.terminal import Paint, aligned, complain, display_path, harmless, print_json, width
 
 _MOST_ROWS = 8
 _WAIVED = "waived"
@@ -117,15 +117,16 @@ def _unused(waiver: Waiver) -> str:
 
 
 def print_text(report: DiffReport) -> None:
-    paint, margin = Paint(sys.stdout), max(map(len, _LABELS))
+    paint, margin = Paint(sys.stdout), max(width(word(label)) for label in _LABELS)
     for title, section in _sections(report):
         if title:
             print(paint("bold", f"{title}:"), end="\n\n")
         for operator, entries in section:
             latest = operator.diff.latest
-            print(paint("bold", harmless(latest.name)), f"({latest.origin.value})", harmless(_place(operator)))
+            print(paint("bold", harmless(latest.name)), f"({word(latest.origin.value)})", harmless(_place(operator)))
             for entry in entries:
-                print(f"  {paint(_LABELS[entry.label][0], entry.label.ljust(margin))}  {harmless(entry.text)}")
+                label = word(entry.label) + " " * (margin - width(word(entry.label)))
+                print(f"  {paint(_LABELS[entry.label][0], label)}  {harmless(entry.text)}")
                 rows = aligned([entry.change.header, *entry.change.rows[:_MOST_ROWS]]) if entry.change.rows else []
                 notes = [tr("reason: {}", entry.reason)] if entry.reason else [f"id: {found}" for found in entry.ids]
                 for line in (*(f"  {row}" for row in (*rows, *_more_rows(entry.change))), *notes):
@@ -143,7 +144,7 @@ def print_markdown(report: DiffReport) -> None:
         blocks += [f"## {title}"] if title else []
         for operator, entries in section:
             latest = operator.diff.latest
-            blocks += [f"### {_code(latest.name)} ({latest.origin.value})", _code(_place(operator))]
+            blocks += [f"### {_code(latest.name)} ({word(latest.origin.value)})", _code(_place(operator))]
             blocks.append("\n".join(map(_list_item, entries)).rstrip())
     if report.unused_waivers:
         blocks += [
@@ -156,7 +157,7 @@ def print_markdown(report: DiffReport) -> None:
 def _list_item(entry: _Entry) -> str:
     reason = markdown.escape(harmless(" ".join(entry.reason.split())))
     note = reason or ", ".join(map(_code, entry.ids))
-    lines = [f"- **{entry.label}**: {_prose(entry.text)}" + (f" ({note})" if note else "")]
+    lines = [f"- **{word(entry.label)}**: {_prose(entry.text)}" + (f" ({note})" if note else "")]
     if entry.change.rows:
         rows = [list(map(_prose, row)) for row in entry.change.rows[:_MOST_ROWS]]
         table = markdown.table(list(map(_code, entry.change.header)), rows).splitlines()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ascend_analyzers.api.basics import directory_of, text_twin
 from ascend_analyzers.api.check import Checked, Checker, Input
 from ascend_analyzers.base.files import Unreadable
-from ascend_analyzers.base.language import speak, spoken, tr
+from ascend_analyzers.base.language import speak, spoken, tr, word
 from ascend_analyzers.base.limits import LimitExceeded
 from ascend_analyzers.base.workspace import Overrides
 from ascend_lsp.cli.garbage import collect_less_often
@@ -50,7 +50,7 @@ def _why_unreachable(path: str) -> str | None:
     try:
         os.stat(path)
     except OSError as error:
-        return f"{path or repr(path)}: {str(error.strerror).lower()}"
+        return f"{path or repr(path)}: {word(str(error.strerror).lower())}"
     return None
 
 

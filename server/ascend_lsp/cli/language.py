@@ -20,6 +20,7 @@ _OF_ARGPARSE = (
     later("the following arguments are required: %s"),
     later("invalid choice: %(value)r (choose from %(choices)s)"),
     later("expected one argument"),
+    later("not allowed with argument %s"),
     later("argument %(argument_name)s: %(message)s"),
 )
 

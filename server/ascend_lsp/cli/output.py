@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_lsp.cli.terminal import CannotRun
 
 
@@ -46,4 +46,4 @@ def printing_to(path: str | None, own_start: re.Pattern[bytes], *, as_utf8: bool
         with open(path, "wb") as stream:
             stream.write(printed.getvalue())
     except OSError as error:
-        raise CannotRun(tr("cannot write {}: {}", path, str(error.strerror).lower())) from error
+        raise CannotRun(tr("cannot write {}: {}", path, word(str(error.strerror).lower()))) from error

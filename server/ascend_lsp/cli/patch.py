@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from ascend_analyzers.api.basics import is_below
 from ascend_analyzers.base.language import tr
@@ -78,6 +79,21 @@ def _quoted(name: bytes) -> bytes:
 
 
 def _hunks(change: Rewrite) -> Iterator[bytes]:
+    from rapidfuzz.distance import Levenshtein
+
     old, new = (io.BytesIO(content or b"").readlines() for content in (change.old, change.new))
-    for line in list(difflib.diff_bytes(difflib.unified_diff, old, new))[2:]:
-        yield from [line] if line.endswith(b"\n") else [line + b"\n", b"\\ No newline at end of file\n"]
+    numbers = {line: number for number, line in enumerate({*old, *new})}
+    # difflib's own matching takes a minute on the repeated lines of a large binary config.
+    matcher = difflib.SequenceMatcher[bytes]()
+    vars(matcher)["opcodes"] = Levenshtein.opcodes(*([numbers[line] for line in side] for side in (old, new))).as_list()
+    for group in matcher.get_grouped_opcodes():
+        yield b"@@ -%s +%s @@\n" % (_range(group[0][1], group[-1][2]), _range(group[0][3], group[-1][4]))
+        for is_equal, steps in groupby(group, lambda step: step[0] == "equal"):
+            _, starts, ends, new_starts, new_ends = zip(*steps, strict=True)
+            lines = [(b" " if is_equal else b"-") + line for line in old[starts[0] : ends[-1]]]
+            for line in lines + [b"+" + line for line in new[new_starts[0] : new_ends[-1]] if not is_equal]:
+                yield from [line] if line.endswith(b"\n") else [line + b"\n", b"\\ No newline at end of file\n"]
+
+
+def _range(start: int, end: int) -> bytes:
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (start + (end > start), end - start)

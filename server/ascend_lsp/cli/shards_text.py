@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ascend_analyzers.api.shards import Placement, Plan, Proposal, Repository
-from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted
 from ascend_lsp.cli.terminal import Paint, aligned, harmless
 
@@ -39,10 +39,10 @@ def plan_lines(repository: Repository, plan: Plan, proposal: Proposal | None) ->
         bar = block * max(round(_BAR_CELLS * load / scale), 1 if rows else 0)
         facts = [counted(len(rows), "row")]
         if proposal:
-            facts.append(f"{_amount(load)} {proposal.weights.unit}")
+            facts.append(f"{_amount(load)} {word(proposal.weights.unit)}")
         if number <= plan.fixed:
-            facts.append("fixed")
-        title = paint("bold", f"shard {number:>{len(str(len(sizes)))}}")
+            facts.append(word("fixed"))
+        title = paint("bold", f"{word('shard')} {number:>{len(str(len(sizes)))}}")
         yield f"\n{title}  {paint('gutter', bar.ljust(_BAR_CELLS))}  {', '.join(facts)}"
         names = harmless(" ".join(map(str, rows)))
         wrapped = textwrap.wrap(names, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)

@@ -51,6 +51,9 @@ class Conditionals(Struct):
                 is_settled = any(branch.holds for branch in groups[-1])
                 groups[-1].append(_Branch(start, end, not is_settled and (name == b"else" or decide(directive))))
 
+    def dead(self) -> list[range]:
+        return [range(b.start, b.end) for _, _, closed in self._steps for b in closed or () if b.holds is False]
+
     def selection(self) -> Selection:
         selection = Selection(bytearray(self.text))
         for start, end, closed in self._steps:

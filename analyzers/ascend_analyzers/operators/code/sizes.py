@@ -153,3 +153,20 @@ def _may_bound(scope: Scope, test: Node) -> bool:
 def _compared(name: str) -> re.Pattern[bytes]:
     word = name.encode()
     return re.compile(rb"%s\W{0,3}(?:[<>]|[=!]=)|(?: [<>]=?|[=!]=)[^;{&|]{0,60}?%s" % (word, word))
+
+
+def can_widen(scope: Scope, local: Node) -> bool:
+    """Not if it would be narrowed again, or its type matters: in braces, to a template or to a format string."""
+    if local.kind != "declare" or "int32_t" not in local.type or not scope.is_written(local):
+        return False
+    for use in scope.body.uses.get(local, ()):
+        taker = next((node for node in scope.body.around(use) if not node.is_binary(*"+-*/%")), use)
+        target = taker.parts[0] if taker.kind == "assign" else taker
+        kind = scope.number_type(target) if taker.kind in ("assign", "declare") and target is not use else None
+        if (
+            taker.kind == "list"
+            or (taker.kind == "call" and len(taker.arguments) > 1)
+            or (kind and kind.bits < 64 and not kind.real)
+        ):
+            return False
+    return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ascend_analyzers.base.language import tr, word
+from ascend_analyzers.base.language import later, tr, word
 from ascend_analyzers.base.names import counted, joined
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.compatibility.members import corrections, paired
@@ -86,8 +86,12 @@ def _summary(rows: list[tuple[str, ...]], others: list[tuple[str, ...]], tensors
         if values := sorted({row[index] for row in rows} - {row[index] for row in others}):
             is_in_place = tensor.side is Side.OUTPUT and tensor.name in inputs
             by_values.setdefault(joined(values), []).append(tensor.label if is_in_place else f"`{tensor.name}`")
-    verb = "lose" if fate == "removed" else "gain"
-    parts = [f"{joined(names)} {verb}{'s' * (len(names) == 1)} {values}" for values, names in by_values.items()]
+    verbs = (
+        (later("{} lose {}"), later("{} loses {}"))
+        if fate == "removed"
+        else (later("{} gain {}"), later("{} gains {}"))
+    )
+    parts = [tr(verbs[len(names) == 1], joined(names), values) for values, names in by_values.items()]
     more = tr("; and more") if len(parts) > _MOST_SUMMARIES else ""
     return f": {'; '.join(parts[:_MOST_SUMMARIES])}{more}" if parts else ""
 

@@ -82,6 +82,6 @@ def column_title(tensor: Tensor) -> str:
 
 def row_grid(table: Table, rows: Sequence[int]) -> Grid:
     return Grid(
-        ["row", *(column_title(merged.tensor) for merged in table.tensors)],
+        [word("row"), *(column_title(merged.tensor) for merged in table.tensors)],
         [[str(row + 1), *(cell_text(dtypes, formats, row) for dtypes, formats in table.cells)] for row in rows],
     )

@@ -6,6 +6,7 @@ from ascend_analyzers.base.findings import Related
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import quoted
 from ascend_analyzers.hardware.socs import same_soc
+from ascend_analyzers.operators.code.architecture import KernelBuild, built_for
 from ascend_analyzers.operators.code.keys import TemplateKey, selectors, template_keys, tested_keys
 from ascend_analyzers.operators.explain.answer import Answer, KeyField
 from ascend_analyzers.operators.whole.operator import WholeOperator
@@ -15,10 +16,8 @@ _MOST_LISTED = 12
 
 
 def explain_key(whole: WholeOperator, key: int, soc: str | None) -> list[Answer]:
-    """One answer for each kernel, since the SoCs may have different ones."""
-    tiling, by_file = Tiling(whole.project, whole.layout.path(), whole), dict[str, list[str]]()
-    for target in (t for t in whole.kernels if t.file and (soc is None or same_soc(soc, t.soc))):
-        by_file.setdefault(target.path, []).append(target.soc)
+    """SoCs that fare alike share an answer."""
+    tiling = Tiling(whole.project, whole.layout.path(), whole)
     if soc and not any(same_soc(soc, own) for own in whole.tables):
         return [
             Answer(
@@ -29,31 +28,33 @@ def explain_key(whole: WholeOperator, key: int, soc: str | None) -> list[Answer]
                 whole.name_span,
             )
         ]
-    kernels = [(", ".join(socs), list(tiling.program.visible_from(path))) for path, socs in by_file.items()]
-    return [
-        _in_kernel(tiling, whole, key, socs, paths) for socs, paths in kernels or [(soc or "", tiling.built_kernel)]
-    ]
+    answers = list[Answer]()
+    for target in (t for t in whole.kernels if t.file and (soc is None or same_soc(soc, t.soc))):
+        facts = whole.subject.socs.get(target.soc)
+        found = _in_kernel(tiling, whole, key, [target.path], facts.npu_arch if facts else None)
+        alike = next((n for n, other in enumerate(answers) if other._replace(soc=None) == found), len(answers))
+        socs = [*(other.soc or "" for other in answers[alike : alike + 1]), target.soc]
+        answers[alike : alike + 1] = [found._replace(soc=", ".join(socs))]
+    return answers or [_in_kernel(tiling, whole, key, tiling.built_kernel, None)._replace(soc=soc)]
 
 
-def _in_kernel(tiling: Tiling, whole: WholeOperator, key: int, socs: str, paths: list[str]) -> Answer:
+def _in_kernel(tiling: Tiling, whole: WholeOperator, key: int, tops: list[str], architecture: int | None) -> Answer:
     answer = Answer(
-        whole.type,
-        socs or None,
-        "unknown",
-        tr("no `TILING_KEY_IS` or template key was found for {}", key),
-        whole.name_span,
+        whole.type, None, "unknown", tr("no `TILING_KEY_IS` or template key was found for {}", key), whole.name_span
     )
-    declared = list(template_keys(tiling.program, paths))
+    build = KernelBuild(tiling.program, tops, architecture)
+    declared = [template for template in template_keys(tiling.program, build.paths) if build.has(template.declaration)]
+    host = built_for(tiling.own_host, whole.layout.path(), [architecture]) if architecture else tiling.own_host
     makers = [(scope, node) for scope, node in tiling.key_setters if not declared or node.is_call("GET_TPL_TILING_KEY")]
     made = [
         Related(scope.span(node), tr("the host makes it here"))
         for scope, node in makers
-        if scope.constant(node) in (None, key)
+        if scope.constant(node) in (None, key) and scope.file.path in host
     ]
     if declared:
-        answers = [_of_template(tiling, answer, template, key, paths) for template in declared]
+        answers = [_of_template(tiling, answer, template, key, build) for template in declared]
         answer = max(answers, key=lambda found: (found.verdict == "compiled", bool(found.fields)))
-    elif tested := list(tested_keys(tiling.program, paths)):
+    elif tested := [value for value in tested_keys(tiling.program, build.paths) if build.has(value.written.span)]:
         numbers = sorted({value.number for value in tested if value.number is not None})
         if branch := next((value for value in tested if value.number == key), None):
             answer = answer._replace(
@@ -61,7 +62,7 @@ def _in_kernel(tiling: Tiling, whole: WholeOperator, key: int, socs: str, paths:
             )
         else:
             nearest = ", ".join(map(str, sorted(sorted(numbers, key=lambda number: abs(number - key))[:_MOST_LISTED])))
-            is_sure = all(value.number is not None for value in tested)
+            is_sure = all(value.number is not None for value in tested) and len(tested) >= build.count("TILING_KEY_IS")
             message = (
                 tr("no branch handles {}; there are {}", key, nearest)
                 if is_sure
@@ -73,14 +74,14 @@ def _in_kernel(tiling: Tiling, whole: WholeOperator, key: int, socs: str, paths:
     return answer._replace(places=made[:_MOST_LISTED])
 
 
-def _of_template(tiling: Tiling, answer: Answer, template: TemplateKey, key: int, paths: list[str]) -> Answer:
+def _of_template(tiling: Tiling, answer: Answer, template: TemplateKey, key: int, build: KernelBuild) -> Answer:
     answer, values = answer._replace(span=template.declaration), template.unpacked(key)
     if values is None:
         if all(field.width and (field.kind != "uint" or field.numbers) for field in template.dimensions):
             return answer._replace(
                 verdict="not-compiled", message=tr("{} has bits or values that the key does not declare", key)
             )
-        return answer._replace(message=tr("a macro that is not here declares some of the key's fields"))
+        return answer._replace(message=tr("some of the key's fields cannot be read"))
     fields, first = [], 0
     for dimension, value in zip(template.dimensions, values, strict=True):
         written = next(
@@ -89,7 +90,7 @@ def _of_template(tiling: Tiling, answer: Answer, template: TemplateKey, key: int
         fields.append(KeyField(dimension.name.text, value, written, first, dimension.width or 0))
         first += dimension.width or 0
     answer, wanted = answer._replace(fields=fields), {field.name: field.value for field in fields}
-    compiled = list(selectors(tiling.program, paths))
+    compiled = [selector for selector in selectors(tiling.program, build.paths) if build.has(selector.span)]
     nearest = min(
         compiled,
         key=lambda s: (len(s.differences(wanted)), any(s.choices.get(name) is None for name in wanted)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ascend_analyzers.base.language import word
 from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.code.interfaces import SUFFIX
 from ascend_analyzers.operators.gates.gates import Gates
@@ -26,7 +27,7 @@ def gate_table(whole: WholeOperator) -> list[list[str]]:
                 [
                     soc,
                     short_name(dtype),
-                    *("?" if name not in column else "yes" if dtype in column[name] else "no" for name in names),
+                    *("?" if name not in column else word("yes" if dtype in column[name] else "no") for name in names),
                 ]
             )
     # Dtypes that fare alike share a line.
@@ -35,7 +36,7 @@ def gate_table(whole: WholeOperator) -> list[list[str]]:
         alike.setdefault((soc, *marks), []).append(dtype)
     return (
         [
-            ["SoC", slot.name.text, *names],
+            ["SoC", slot.name.text, *map(word, names)],
             *([soc, ", ".join(dtypes), *marks] for (soc, *marks), dtypes in alike.items()),
         ]
         if alike

@@ -79,7 +79,9 @@ def kernel_file_missing(whole: WholeOperator) -> Iterator[Report]:
             continue
         base = target.cmake_base or kernel_folder(whole.project, whole.layout.path())
         names = {_stem_from(base, path): path for path in sources if os.path.basename(path) not in taken}
-        closest = nearest(_stem_from(base, target.path), names, always=not whole.neighbours)[:1] if names else []
+        closest = [name for name, path in names.items() if os.path.basename(path) == os.path.basename(target.path)][:1]
+        if names and not closest:
+            closest = nearest(_stem_from(base, target.path), names, always=not whole.neighbours)[:1]
         yield Report(
             target.chosen_at or whole.soc_name(target.soc).span,
             tr("the kernel for {} is taken from `{}`, which does not exist", socs, whole.layout.relative(target.path)),

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
@@ -15,6 +15,7 @@ from ascend_analyzers.operators.code.accesses import Use
 from ascend_analyzers.operators.code.directory import code_of
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import SOURCE_SUFFIXES, letters_of
+from ascend_analyzers.operators.signature.index_fields import ASSIGNED
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.spellings import is_index_of, side_in
 from ascend_analyzers.operators.whole.operator import WholeOperator
@@ -28,6 +29,13 @@ _NUMERAL = re.compile(
 _INDEX = re.compile("(?i)index|idx")
 _COUNT = r"k?(?:total|ir|op)?(?:{0}(?:tensor)?s?(?:num|count|cnt)|num(?:of)?{0}s?)"
 _TABLE = rb"\b(\w*(?i:%s)\w*)\s*=\s*\{\s*\{\s*\d+\s*,\s*\{"
+# A subscript or a bit, which other code lays out.
+_LAID_OUT = re.compile(rb"(?:\[|\d[uUlL]*\)?\s*<<)\s*\Z")
+_COUNTERS = {
+    Side.INPUT: ("GetInputsNum", "GetComputeNodeInputNum"),
+    Side.OUTPUT: ("GetOutputsNum", "GetComputeNodeOutputNum"),
+    Side.ATTRIBUTE: ("GetAttrNum",),
+}
 _FEWEST_IN_RUN = 3
 
 
@@ -38,52 +46,106 @@ class _Constant(NamedTuple):
     number: int
 
 
-def moving_constants(job: Job, shift: Shift, reads: Sequence[Use], borrowers: Collection[str]) -> list[Span]:
-    """Their literals. One moves if it can only mean its slot, and no other side or operator needs it."""
-    whole, side, moving = job.after(), shift.slot.side, list[Span]()
-    program, slots = code_of(job.project, Role.HOST, whole.host.paths).program, whole.signature[side]
-    ours = Counter(use.constant.span for use in reads if use.constant)
-    others = Counter(use.constant.span for use in whole.host.uses if use.constant and use.side is not side)
-    found = {c.span: _Constant(*c, use.value) for use in reads if (c := use.constant)}
-    found = {own.span: own for own in _declared(whole, program)} | found
-    runs = (run for run in _runs(job, sorted(found.values(), key=lambda own: own.span)) if len(run) >= _FEWEST_IN_RUN)
-    in_runs = {
-        own.span
-        for run in runs
-        if any(ours[own.span] for own in run) and not any(others[own.span] for own in run)
-        for own in run
-    }
-    for name, span, literal, number in found.values():
-        is_count = number == len(slots) and re.fullmatch(
-            _COUNT.format(side.value[:4] + r"[a-z]{0,5}?"), letters_of(name)
+class Constants:
+    """Those that may mean a position after the member that comes or goes."""
+
+    def __init__(self, job: Job, shift: Shift, reads: Sequence[Use], borrowers: Collection[str]) -> None:
+        self._job, self._shift, self._borrowers, self._whole = job, shift, borrowers, job.after()
+        whole, side = self._whole, shift.slot.side
+        self._code, self._slots = code_of(job.project, Role.HOST, whole.host.paths), whole.signature[side]
+        self._ours = {use.constant.span for use in reads if use.constant}
+        self._others = {use.constant.span for use in whole.host.uses if use.constant and use.side is not side}
+        self._arguments = {use.argument for use in (*reads, *whole.host.uses)}
+        found = {c.span: _Constant(*c, use.value) for use in reads if (c := use.constant)}
+        found = {own.span: own for own in _declared(whole, self._code.program)} | found
+        self._all = sorted((own for own in found.values() if own.span.path in whole.host.paths), key=lambda c: c.span)
+        self._elsewhere = cache(self._other_mentions)
+        self.moving = [own for run in _runs(job, self._all) for own in self._moving_in(run)]
+
+    def _may_move(self, own: _Constant) -> bool:
+        return self._shift.moves(own.number) and own.number < len(self._slots)
+
+    def _is_named(self, own: _Constant) -> bool:
+        return self._whole.host.is_alone and is_index_of(own.name, self._slots[own.number])
+
+    def _other_mentions(self, own: _Constant) -> list[Span]:
+        """Where it is not the index of a read."""
+        program, word = self._code.program, re.compile(rb"\b%s\b" % own.name.encode())
+        seeing = (path for path in self._code.paths if own.span.path in program.visible_from(path))
+        found = (Span(path, *match.span()) for path in seeing for match in word.finditer(program.headers[path].text))
+        return [span for span in found if span != own.span and not any(a.contains(span) for a in self._arguments)]
+
+    def _is_pinned(self, own: _Constant) -> bool:
+        """Something needs the number that it has."""
+        job, word = self._job, re.compile(rb"\b%s\b" % own.name.encode())
+        is_lent = not own.span.path.endswith(SOURCE_SUFFIXES) and any(
+            word.search(job.source(p).data) for p in self._borrowers
         )
-        if span.path not in whole.host.paths or not (is_count or (shift.moves(number) and number < len(slots))):
-            continue
-        word = re.compile(rb"\b%s\b" % name.encode())
-        seeing = [path for path in whole.host.paths if span.path in program.visible_from(path)]
-        mentions = sum(len(word.findall(program.headers[path].text)) for path in seeing) - 1
-        is_lent = not span.path.endswith(SOURCE_SUFFIXES) and any(word.search(job.source(p).data) for p in borrowers)
-        is_named = whole.host.is_alone and any(is_index_of(name, slot) for slot in slots[number : number + 1])
-        is_listed_in_order = (
-            whole.host.is_alone
-            and span in in_runs
-            and (not mentions or ours[span] > 0)
-            and not _NUMERAL.fullmatch(letters_of(name))
+        texts = (job.source(path).data[max(0, start - 20) : start] for path, start, _ in self._elsewhere(own))
+        return is_lent or own.span in self._others or any(map(_LAID_OUT.search, texts))
+
+    def _moving_in(self, run: Sequence[_Constant]) -> list[_Constant]:
+        """One moves if it can only mean its slot. Those that are listed in order move together, or not at all."""
+        spans, candidates = {own.span for own in run}, list(filter(self._may_move, run))
+        is_list = (
+            self._whole.host.is_alone
+            and len(run) >= _FEWEST_IN_RUN
+            and spans.isdisjoint(self._others)
+            and not spans.isdisjoint(self._ours)
         )
-        is_only_read = 0 < mentions == ours[span] and not _A_NUMBER.search(name)
-        if is_count:
-            if mentions:
-                job.leave(span, tr("this count may have to change for {}", shift.slot.label))
-        elif literal and not is_lent and not others[span] and (is_named or is_listed_in_order or is_only_read):
-            moving.append(literal)
-        elif mentions > ours[span] + others[span] and (
-            (ours[span] and not _A_NUMBER.search(name)) or (_INDEX.search(name) and side_in(name) is side and literal)
-        ):
-            job.leave(span, tr("this index cannot be followed; check that it is still right"))
-    for path in whole.host.paths if shift.is_reordering(whole) and side is not Side.ATTRIBUTE else ():
-        for table in re.finditer(_TABLE % side.value.encode(), program.headers[path].text):
-            job.leave(Span(path, *table.span(1)), tr("this index cannot be followed; check that it is still right"))
-    return moving
+
+        def means_its_slot(own: _Constant) -> bool:
+            is_read = own.span in self._ours
+            if is_list and not _NUMERAL.fullmatch(letters_of(own.name)) and (is_read or not self._elsewhere(own)):
+                return True
+            return self._is_named(own) or (is_read and not _A_NUMBER.search(own.name) and not self._elsewhere(own))
+
+        meant = list(filter(means_its_slot, candidates))
+        free = [own for own in meant if not self._is_pinned(own)]
+        return [own for own in free if own.literal] if len(free) == len(meant) or not is_list else []
+
+    def leave_the_rest(self) -> None:
+        job, shift, side, program = self._job, self._shift, self._shift.slot.side, self._code.program
+        unfollowed = tr("this index cannot be followed; check that it is still right")
+        count = tr("this count may have to change for {}", shift.slot.label)
+        for own in (own for own in self._all if own not in self.moving):
+            if own.number == len(self._slots) and re.fullmatch(
+                _COUNT.format(side.value[:4] + "[a-z]{0,5}?"), letters_of(own.name)
+            ):
+                job.leave_each([own.span] * bool(self._elsewhere(own)), count)
+            elif self._may_move(own) and (
+                self._is_named(own)
+                or (own.span in self._ours and not _A_NUMBER.search(own.name))
+                or (_INDEX.search(own.name) and side_in(own.name) is side and own.literal)
+            ):
+                job.leave_each(
+                    self._elsewhere(own), tr("`{}` is still {}; check that this is right", own.name, own.number)
+                )
+        moved = {own.name for own in self.moving}
+        for scope, call in self._code.calls(*_COUNTERS[side]):
+            limits = (part.bare for part in scope.body.taker(call).parts if scope.body.taker(call).kind == "binary")
+            job.leave_each(
+                (
+                    scope.span(limit)
+                    for limit in limits
+                    if (scope.constant(limit) or 0) > shift.slot.position
+                    and limit.text not in moved
+                    and shift.is_reordering(self._whole)
+                ),
+                count,
+            )
+        for path in self._code.paths if shift.is_reordering(self._whole) else ():
+            text = program.headers[path].text
+            tables = re.finditer(_TABLE % side.value.encode(), text) if side is not Side.ATTRIBUTE else ()
+            job.leave_each((Span(path, *table.span(1)) for table in tables), unfollowed)
+            given = (
+                Span(path, *field.span(2))
+                for field in ASSIGNED.finditer(text)
+                if re.fullmatch(rb"k?[A-Z]\w+", field[2])
+                and field[2].decode() not in moved
+                and any(shift.moves(s.position) and is_index_of(field[1].decode(), s) for s in self._slots)
+            )
+            job.leave_each(given, unfollowed)
 
 
 def _declared(whole: WholeOperator, program: Program) -> Iterator[_Constant]:
@@ -96,8 +158,12 @@ def _declared(whole: WholeOperator, program: Program) -> Iterator[_Constant]:
 
 def _runs(job: Job, constants: Sequence[_Constant]) -> Iterator[list[_Constant]]:
     """Those that count up line by line."""
-    runs: dict[tuple[str, int], list[_Constant]] = {}
+    run, last = list[_Constant](), ("", 0)
     for own in constants:
         line = job.source(own.span.path).line_of(own.span.start)
-        runs.setdefault((own.span.path, line - own.number), []).append(own)
-    return iter(runs.values())
+        if run and (last != (own.span.path, line - 1) or own.number <= run[-1].number):
+            yield run
+            run = []
+        run.append(own)
+        last = own.span.path, line
+    yield run

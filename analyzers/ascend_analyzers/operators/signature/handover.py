@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from ascend_analyzers.base.findings import Related
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import Header
@@ -14,7 +15,7 @@ from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature.job import Job, Shift
-from ascend_analyzers.operators.signature.spellings import first_of, in_any_case
+from ascend_analyzers.operators.signature.spellings import first_of, in_any_case, names_made_of
 from ascend_analyzers.operators.whole.slots import Slot
 
 _READ = re.compile(rb"[tT]iling\w*(?:->|\.)(\w+)")
@@ -23,6 +24,7 @@ _FILLS = re.compile(rb"[tT]iling\w*(?:->|\.)(?:\w+\.)?(?:set_\w+\(|\w+\s*=(?!=))
 _INIT = re.compile(rb"\b(Init\w*)\s*\(\s*GM_ADDR")
 _FEWEST_FIELDS = 4
 _SHORTEST_NAME = 3
+_MOST_DEALING = 10
 # With more of them, most belong to variants that a change leaves alone.
 _MOST_FILES, _MOST_CARRIERS = 3, 6
 
@@ -70,7 +72,7 @@ def leave_for_member(job: Job, shift: Shift) -> None:
     host, kernel, name, member = job.code(Role.HOST), job.code(Role.KERNEL), shift.name, shift.slot.member
     data = structs(host, host.paths, "TilingData")
     if not isinstance(member, Attribute):
-        inits = few(_inits(kernel), _MOST_FILES if is_carried else _MOST_CARRIERS)
+        inits = few(_inits(kernel), _MOST_CARRIERS)
         job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", name))
         if shift.slot.presence == "optional":
             data = data or structs(kernel, kernel.paths, "TilingData")
@@ -114,17 +116,17 @@ def _leave_carriers(job: Job, shift: Shift) -> bool:
 def _leave_where_others_are(job: Job, shift: Shift) -> None:
     """Code that deals with most members of a side, or with the attribute before the new one."""
     slots = [slot for slot in job.before.signature[shift.slot.side] if len(slot.name.text) > _SHORTEST_NAME]
-    patterns = {slot: re.compile(in_any_case(slot.name.text), re.I) for slot in slots}
+    others = [slot.name.text for slot in slots]
     for code in map(job.code, (Role.HOST, Role.KERNEL)):
-        for header in _without_entries(code, set(code.paths) - {job.before.operator.path}):
-            words = " ".join(header.words).encode()
-            named = [slot for slot in slots if patterns[slot].search(words)]
+        places = list[Related]()
+        for header in _without_entries(code, [path for path in code.paths if path != job.before.operator.path]):
+            named = {slot: names for slot in slots if (names := names_made_of(header, slot.name.text, others))}
             nearest = min(named, key=lambda slot: abs(slot.position - shift.slot.position + 0.6), default=None)
             is_beside = shift.slot.side is Side.ATTRIBUTE and nearest and nearest.position == shift.slot.position - 1
-            if nearest and (is_beside or len(named) >= len(slots) / 2):
-                found = patterns[nearest].search(header.text)
+            if nearest and (is_beside or len(named) >= len(slots) / 2) and (span := first_of(header, named[nearest])):
                 message = tr("this deals with `{}`, and may need `{}` too", nearest.name.text, shift.name)
-                job.leave_unvisited([Span(header.path, *found.span())] if found else (), message)
+                places += [Related(span, message)] * all(place.span.path != span.path for place in job.left)
+        job.left += places if len(places) <= _MOST_DEALING else []
 
 
 def _names(job: Job, slot: Slot) -> Iterator[str]:

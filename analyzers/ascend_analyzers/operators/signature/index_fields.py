@@ -15,7 +15,7 @@ from ascend_analyzers.operators.signature.reads import READ_PATTERNS
 from ascend_analyzers.operators.signature.spellings import is_index_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
-_ASSIGNED = re.compile(rb"(?:\.|->)(\w+(?:Index|Idx|_index|_idx)_?)\s*=(?!=)\s*([^;,}]*[^;,}\s])")
+ASSIGNED = re.compile(rb"(?:\.|->)(\w+(?:Index|Idx|_index|_idx)_?)\s*=(?!=)\s*([^;,}]*[^;,}\s])")
 _LITERAL = re.compile(rb"(\d+)[uUlL]*")
 _FEWEST_IN_TABLE = 3
 
@@ -32,7 +32,7 @@ def index_fields(whole: WholeOperator, side: Side, *, is_lent: bool) -> tuple[di
     """
     code, values = code_of(whole.project, Role.HOST, whole.host.paths), dict[str, list[Span]]()
     for path in code.paths if whole.host.is_alone else ():
-        for match in _ASSIGNED.finditer(code.program.headers[path].text):
+        for match in ASSIGNED.finditer(code.program.headers[path].text):
             values.setdefault(match[1].decode(), []).append(Span(path, *match.span(2)))
     assigned = set(values)
     # Another operator that takes the struct may rely on its defaults.

@@ -17,25 +17,40 @@ from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.refactor.draft import place_of
+from ascend_analyzers.operators.repository.layout import directory_of
 from ascend_analyzers.operators.signature import shared_code
-from ascend_analyzers.operators.signature.constants import moving_constants
+from ascend_analyzers.operators.signature.constants import Constants
 from ascend_analyzers.operators.signature.index_fields import index_fields
 from ascend_analyzers.operators.signature.job import Job, Shift, followed
 from ascend_analyzers.operators.signature.lists import shifted
 from ascend_analyzers.operators.signature.reads import READ_PATTERNS, reads_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
+_ASKS_TYPE = re.compile(rb"(?i:op_?type)_?\s*[=!]=|(?:cmp\s*\([^;{]*)GetNodeType|GetNodeType\(\)\)?\s*[=!]=")
+
 
 def write(job: Job, shift: Shift) -> None:
     whole, (side, _, _) = job.after(), shift.slot
     reads = reads_of(whole, side)
-    moving = [use for use in reads.followed if shift.moves(use.value)]
+    # A counter that runs over another side too cannot skip a number.
+    mixed = {_counter(use) for use in whole.host.uses if use.side is not side} - {None}
+    reads.lost.extend(use.argument for use in reads.followed if _counter(use) in mixed)
+    reads.followed[:] = [use for use in reads.followed if _counter(use) not in mixed]
+    # A name for a position that the operator lacks is a wider sibling's.
+    moving = [
+        u for u in reads.followed if shift.moves(u.value) and (u.value < len(whole.signature[side]) or not u.constant)
+    ]
     for use in moving:
         if others := whole.host.other_users(use):
             raise CommandError(
                 tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
             )
     borrowers = shared_code.borrowers_of(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
+    for use in (use for use in moving if borrowers and use.scope.function and use.scope.function.has_match(_ASKS_TYPE)):
+        others = {os.path.basename(directory_of(path)) for path in borrowers}
+        raise CommandError(
+            tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
+        )
     fields, unsure = index_fields(whole, side, is_lent=bool(borrowers))
     for span in reads.lost if shift.is_reordering(whole) else ():
         field = fields.get(re.split(r"\.|->", job.source(span.path).text(*span[1:]).strip("()"))[-1])
@@ -66,13 +81,14 @@ def write(job: Job, shift: Shift) -> None:
             )
     # The reads after one that goes are right again once that is deleted.
     waiting = {counter for use in reads.followed if shift.drops(use.value) and (counter := _counter(use))}
-    constants = moving_constants(job, shift, reads.followed, borrowers)
+    constants = Constants(job, shift, reads.followed, borrowers)
+    constants.leave_the_rest()
     enumerators = list(_enumerators(job, shift, moving))
     # A read by an enumerator that goes is no longer one that we can follow.
     staying = (use for use in reads.followed if not (enumerators and shift.drops(use.value) and _enumerator(use)))
     edits = {
         *_literals(job, whole, shift, moving),
-        *(edit for span in constants for edit in _renumbered(job, span, shift.step)),
+        *(edit for own in constants.moving if own.literal for edit in _renumbered(job, own.literal, shift.step)),
         *enumerators,
         *(edit for span in in_fields for edit in _renumbered(job, span, shift.step)),
         *_counters(job, shift, moving),
@@ -110,6 +126,10 @@ def _literals(job: Job, whole: WholeOperator, shift: Shift, moving: Sequence[Use
     pattern = re.compile(rb"(?:%s)\s*\(\s*(\d+)[uUlL]*\s*[,)]" % READ_PATTERNS[shift.slot.side])
     for path in whole.host.paths if whole.host.is_alone and not whole.host.mentions("ContextBuilder") else ():
         spans += [Span(path, *m.span(1)) for m in pattern.finditer(job.source(path).data) if shift.moves(int(m[1]))]
+        for slot in (slot for slot in whole.signature[shift.slot.side] if shift.moves(slot.position)):
+            # A row of a table of members.
+            row = rb'\{\s*(%d)\s*,\s*"%s"\s*[,}]' % (slot.position, slot.name.text.encode())
+            spans += [Span(path, *m.span(1)) for m in re.finditer(row, job.source(path).data)]
     return (edit for span in spans for edit in _renumbered(job, span, shift.step))
 
 

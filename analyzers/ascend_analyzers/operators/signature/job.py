@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from ascend_analyzers.operators.checks.rules.host_infer_registration import host
 from ascend_analyzers.operators.checks.rules.test_context_members import test_context_members
 from ascend_analyzers.operators.checks.rules.tiling_refuses_dtype import tiling_refuses_dtype
 from ascend_analyzers.operators.checks.sets import INTERFACES, Directory
+from ascend_analyzers.operators.code.architecture import built_for
 from ascend_analyzers.operators.code.directory import Code, code_in, code_of
 from ascend_analyzers.operators.code.interfaces import SUFFIX
 from ascend_analyzers.operators.compatibility.compare import compare
@@ -81,6 +81,9 @@ class Job(Draft):
         edits = set(change.edits)
         self.left = [Related(followed(span, edits), text) for span, text in self.left]
 
+    def leave_each(self, spans: Iterable[Span], message: str) -> None:
+        self.left += [Related(span, message) for span in spans]
+
     def leave_unvisited(self, spans: Iterable[Span], message: str) -> None:
         """A broad hint, for the files that have no exact one."""
         for span in spans:
@@ -109,11 +112,9 @@ class Job(Draft):
         return own in name and not any(other in name and len(other) > len(own) for other in others)
 
     def built_for(self, paths: Iterable[str], socs: Iterable[str]) -> list[str]:
-        """Only `arch35` is known to be for one architecture."""
-        newer = {(facts := self.before.subject.socs.get(soc)) is not None and facts.npu_arch == 3510 for soc in socs}
-        own = {path: bool(re.search(r"arch35|regbase|_apt\.", path[len(self.root) :])) for path in paths}
-        older = [path for path in own if re.search(r"arch[23][02]|310p|910b", path[len(self.root) :])]
-        return [path for path, is_newer in own.items() if (is_newer in newer if is_newer or path in older else True)]
+        return built_for(
+            paths, self.root, [facts.npu_arch if facts else None for facts in map(self.before.subject.socs.get, socs)]
+        )
 
     def files_in(self, *folders: str) -> list[str]:
         """With tests. In a directory of several operators, those that name this one."""

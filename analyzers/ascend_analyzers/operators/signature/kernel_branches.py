@@ -70,7 +70,7 @@ def leave_generic(job: Job, new: NewDtype) -> None:
     casting = (header for header in headers if is_wider or _cpp_type(new.like) in header.words)
     job.leave_unvisited(
         few([*filter(None, (first_of(header, ["Cast"]) for header in casting))], 6),
-        tr("this converts `{}`; check it for `{}`", new.like, new.dtype),
+        tr("this file converts types; check it for `{}`", new.dtype),
     )
 
 
@@ -101,12 +101,12 @@ def _in_header(header: Header, new: NewDtype) -> Related | None:
         return Related(constant, tr("the tiling key has no value for `{}`", dtype))
     if branch := _first_test(header, new):
         return Related(branch, tr("the kernel branches on the type here, and has no branch for `{}`", dtype))
-    if is_known:
-        return None
     if new.has_new_size and (test := _SIZE_TEST.search(header.text)):
         return Related(
             Span(header.path, *test.span()), tr("this branches on the size of a dtype; check it for `{}`", dtype)
         )
+    if is_known:
+        return None
     if len(new.had) == 1 and (fixed := first_of(header, words & {_cpp_type(new.like)} & {*_TELLING})):
         return Related(fixed, tr("this is written for `{}` alone", new.like))
     if new.is_first_packed and "DataCopyPad" in words and (size := _SIZE.search(header.text)):

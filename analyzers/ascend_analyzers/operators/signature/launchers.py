@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
+from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.summary import Function
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.launches import AI_CORE, AI_CPU, INFERENCE, MACROS, launches
 from ascend_analyzers.operators.definition.display import default_text
 from ascend_analyzers.operators.definition.model import Attribute, Tensor
 from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.repository.layout import letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import braces_after, put, shifted, take
 
@@ -24,6 +28,12 @@ def _value(member: Tensor | Attribute) -> str:
         return f"static_cast<const {_NO_LIST.get(member.type, 'aclIntArray')}*>(nullptr)"
     template, zero = _SCALARS[member.type]
     return template.format(default_text(zero if member.default is None else member.default))  # type: ignore[arg-type]
+
+
+def _is_another(job: Job, shift: Shift, arguments: Sequence[Node]) -> bool:
+    """A launch for the AI CPU need not follow the definition."""
+    others = {letters_of(slot.name.text) for slot in job.before.signature[shift.slot.side][shift.slot.position + 1 :]}
+    return any(letters_of(argument.bare.text) in others for argument in arguments)
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -44,6 +54,8 @@ def write(job: Job, shift: Shift) -> None:
         ):
             if shift.step < 0 and f'"{shift.name}"' in scope.text(call):
                 job.leave(place, tr("this names {}, which is gone", shift.slot.label))
+            elif shift.step > 0:
+                job.leave(place, tr("the AI CPU operator does not have `{}`", shift.name))
             continue
         if shift.is_partial and position < len(given):
             continue
@@ -51,6 +63,7 @@ def write(job: Job, shift: Shift) -> None:
         is_plain = (
             outer and scope.is_written(call) and len(lists) < 2 and (len(braces.items) if braces else 0) == len(given)
         )
+        is_plain = is_plain and not (shift.step < 0 and _is_another(job, shift, given[position : position + 1]))
         if position + (shift.step < 0) > len(given) or not is_plain or not outer:
             if shift.step > 0 or position < len(given):
                 job.leave(place, tr("change the arguments of `{}` for {}", macro, shift.slot.label))
@@ -67,4 +80,8 @@ def write(job: Job, shift: Shift) -> None:
                 for function in scope.program.named(Function, scope.owner.name.text):
                     if function is scope.owner or not function.is_defined:
                         job.leave(function.name.span, tr("`{}` is no longer passed on", given[position].bare.text))
+                calls = job.code(Role.ACLNN).calls(scope.owner.name.text)
+                job.leave_unvisited(
+                    (s.word_span(c) for s, c in calls), tr("`{}` is no longer passed on", given[position].bare.text)
+                )
     job.apply(edits)

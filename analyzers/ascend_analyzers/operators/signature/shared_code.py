@@ -26,22 +26,22 @@ _POSITIONAL = re.compile(
 
 def leave(job: Job, shift: Shift, borrowers: dict[str, Span]) -> None:
     whole, side = job.after(), shift.slot.side
-    for path, span in borrowers.items():
-        operator = os.path.basename(directory_of(path))
+    for operator, span in {os.path.basename(directory_of(path)): span for path, span in borrowers.items()}.items():
         job.leave(span, tr("`{}` uses this operator's host code, in which indices have moved", operator))
     for span in _registered_elsewhere(job) if shift.is_reordering(whole) or not whole.host.uses else ():
         job.leave(span, tr("this code serves `{}` too; change it for {}", whole.type, shift.slot.label))
     if not shift.is_reordering(whole):
         return
     reading, message = dict[str, Span](), tr("this is shared code, and reads by positions that have moved")
-    fixed_read = re.compile(rb"(?:%s)\s*\(\s*(?:\w+::)*(?:\d|k?[A-Z])" % READ_PATTERNS[side])
+    fixed_read = re.compile(rb"(?:%s)\s*\(\s*(?:\w+::)*(?:(\d+)|k?[A-Z])" % READ_PATTERNS[side])
     for header in (read_header(job.project, CANN, path) for path in whole.host.paths):
         if side is not Side.ATTRIBUTE and (helper := _POSITIONAL.search(header.text)):
             job.leave(Span(header.path, *helper.span()), message)
         for include in header.includes:
             if include.path and not include.path.startswith(os.path.join(job.root, "")):
                 files = include.path, os.path.splitext(include.path)[0] + ".cpp"
-                if any(fixed_read.search(code_text(job.source(path))) for path in files):
+                reads = (read for path in files for read in fixed_read.finditer(code_text(job.source(path))))
+                if any(not read[1] or int(read[1]) >= shift.slot.position for read in reads):
                     reading.setdefault(include.path, include.span)
     for span in reading.values():
         job.leave(span, message)

@@ -7,6 +7,7 @@ import re
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
+from ascend_analyzers.operators.code.architecture import CORES, REGBASE
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature import pages
@@ -15,8 +16,6 @@ from ascend_analyzers.operators.signature.handover import structs
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
-# `__CCE_AICORE__`, by `__NPU_ARCH__`.
-_CORES: dict[int | None, int] = {1001: 100, 2002: 200, 2201: 220, 3002: 300, 3510: 310}
 _ASKS_FOR_SOC = ("GetSocVersion", "GetCurNpuArch")
 # aclnn code makes up for the formats and dtypes that a kernel lacks.
 _ADAPTERS = ("TransData", "TransDataSpecial", "Transpose", "Cast")
@@ -28,7 +27,7 @@ _ANY_SOC = re.compile(_CMAKE_TEST % rb"ascend\d\w+" + rb"|\b(?:SocVersion|NpuArc
 def _spellings(whole: WholeOperator, soc: str) -> re.Pattern[bytes]:
     facts = whole.subject.socs.get(soc)
     words = [soc, *([f"DAV_{facts.npu_arch}"] if facts and facts.npu_arch else [])]
-    words += ["ascend910_95", r"IsReg_?Base\w*"] if facts and facts.npu_arch == 3510 else []
+    words += ["ascend910_95", r"IsReg_?Base\w*"] if facts and facts.npu_arch == REGBASE else []
     return re.compile(rf"(?i)\b(?:{'|'.join(words)})\b".encode())
 
 
@@ -37,7 +36,7 @@ def _leave_conditionals(job: Job, soc: str, model: str) -> None:
     whole, kernel = job.after(), job.code(Role.KERNEL)
     ours, theirs = (facts.npu_arch if (facts := whole.subject.socs.get(name)) else None for name in (soc, model))
     new, old = (
-        re.compile(rb"__NPU_ARCH__\s*[=!]=\s*%d|__CCE_AICORE__\s*[=!]=\s*%d" % (arch or 0, _CORES.get(arch, 0)))
+        re.compile(rb"__NPU_ARCH__\s*[=!]=\s*%d|__CCE_AICORE__\s*[=!]=\s*%d" % (arch or 0, CORES.get(arch, 0)))
         for arch in (ours, theirs)
     )
     for header in (kernel.program.headers[path] for path in job.built_for(kernel.paths, [soc])):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import Header
@@ -34,7 +35,8 @@ def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
     own = _stem(name)
     longer = [stem for stem in map(_stem, others) if own in stem and stem != own]
     # A dimension's number may follow, as in `keyStride0`.
-    stems = ((word, _stem(word) + _stem(word.rstrip("0123456789"))) for word in header.words)
+    words = (word for word in header.words if own[1:].partition("_")[0] in word.lower())
+    stems = ((word, _stem(word) + _stem(word.rstrip("0123456789"))) for word in words)
     return {word for word, stem in stems if own in stem and not any(map(stem.count, longer))}
 
 
@@ -53,6 +55,7 @@ def is_made_of(code: str, names: Iterable[str]) -> bool:
     return any(_stem(name) in _stem(code) for name in names)
 
 
+@lru_cache(maxsize=2**16)
 def _stem(name: str) -> str:
     return re.sub(r"(?<=_has)(?=[a-z]{3})", "_", _parts(name).replace("_optional_", "_")).replace("s_", "_")
 

@@ -59,7 +59,7 @@ def write(job: Job, shift: Shift) -> None:
         if constant.span.path not in nearest_read and constant.span.path.startswith(os.path.join(job.root, "")):
             job.leave(constant.span, tr("`{}` has no constant for its index, {}", shift.name, position))
     for registration in [r for r in whole.host.registrations if "Tiling" in r.functions][
-        : not any("tiling" in os.path.basename(path) for path in nearest_read)
+        : not any("tiling" in os.path.basename(span.path) and span.path in nearest_read for span, _ in job.left)
     ]:
         job.leave(
             registration.operator_type.span, tr("tiling does not read `{}` yet; its index is {}", shift.name, position)

@@ -131,6 +131,13 @@ def new_attribute(attribute: Attribute) -> dict[str, object]:
     return {"name": attribute.name.text, "dtype": attribute_spelling(attribute.type), "value": None}
 
 
+def without_value(config: BinaryConfig, entry: BinaryEntry, member: BinaryMember) -> list[Edit]:
+    """For an attribute whose type changes."""
+    whole = config.spans.value(*entry.path(member))
+    has_value = b'"value"' in config.spans.source.data[whole.start : whole.end]
+    return [Edit(config.spans.value(*entry.path(member, "value")), "null")] if has_value else []
+
+
 def regenerate_attributes(
     config: BinaryConfig, entry: BinaryEntry, attributes: Sequence[Attribute], kept: dict[int, int]
 ) -> list[Edit]:
@@ -149,6 +156,8 @@ def regenerate_attributes(
         edits = [
             Edit(_within(spans.content(*entry.path(member, k)), whole), new) for k, (old, new) in changes.items() if old
         ]
+        if "dtype" in changes:
+            edits += [Edit(_within(span, whole), text) for span, text in without_value(config, entry, member)]
         items.append(apply_edits(source.data[whole.start : whole.end], edits).decode())
     return _with_items(config, entry, "attrs", len(entry.attributes), items)
 

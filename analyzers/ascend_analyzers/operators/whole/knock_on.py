@@ -12,7 +12,12 @@ from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember
 from ascend_analyzers.operators.definition.model import Attribute, Direction, Tensor
 from ascend_analyzers.operators.repository.layout import CMAKE_LISTS, CODE_SUFFIXES, KERNEL_FOLDER, kernel_folder
-from ascend_analyzers.operators.whole.binary_edits import attribute_spelling, regenerate_attributes, regenerate_tensors
+from ascend_analyzers.operators.whole.binary_edits import (
+    attribute_spelling,
+    regenerate_attributes,
+    regenerate_tensors,
+    without_value,
+)
 from ascend_analyzers.operators.whole.binary_match import Cell
 from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.slots import Slot
@@ -76,6 +81,7 @@ def of_attribute_type(whole: WholeOperator, attribute: Attribute, wanted: str) -
         for member in members:
             if member and member.name == attribute.name.text and member.dtype:
                 yield Edit(config.spans.content(*entry.path(member, "dtype")), attribute_spelling(wanted))
+                yield from without_value(config, entry, member) if member.dtype != attribute_spelling(wanted) else ()
 
 
 def of_reorder(whole: WholeOperator, side: Side, old_positions: Sequence[int]) -> Iterator[Edit]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ascend_analyzers.api.fixes import usable_fixes
 from ascend_analyzers.base.findings import Finding, Severity
+from ascend_analyzers.base.language import word
 from ascend_lsp.cli.tables import print_table
 from ascend_lsp.cli.terminal import print_json
 
@@ -31,8 +32,8 @@ def print_statistics(findings: Sequence[Finding], format_name: str) -> None:
     if format_name == "json":
         print_json({"statistics": entries})
     elif entries:
-        titles = [key.replace("_", " ") for key in _Tally._fields]
-        print_table([titles, *([str(value) for value in entry.values()] for entry in entries)])
+        titles = [word(key.replace("_", " ")) for key in _Tally._fields]
+        print_table([titles, *([word(str(value)) for value in entry.values()] for entry in entries)])
 
 
 def _tally(group: Sequence[Finding]) -> _Tally:

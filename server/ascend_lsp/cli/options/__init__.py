@@ -19,7 +19,9 @@ _SETTINGS = (
 
 
 def add_settings_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("settings", tr("These win over ascend-lsp.toml. List options can be repeated."))
+    group = parser.add_argument_group(
+        tr("settings"), tr("These win over ascend-lsp.toml. List options can be repeated.")
+    )
     group.add_argument("--config", metavar="FILE", help=tr("use this settings file in place of the nearest one"))
     add_language_option(group)
     group.add_argument("--soc", help=tr("the target SoC"))

@@ -36,7 +36,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_rule_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("rules", tr("RULES are ids or families such as 'csv-*', separated by commas."))
+    group = parser.add_argument_group(
+        tr("rules"), tr("RULES are ids or families such as 'csv-*', separated by commas.")
+    )
     group.add_argument("--select", action="extend", type=_rules, metavar="RULES", help=tr("report only these rules"))
     group.add_argument("--ignore", action="extend", type=_rules, metavar="RULES", help=tr("do not report these rules"))
     group.add_argument(
@@ -52,7 +54,7 @@ def _add_rule_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_baseline_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("baseline", tr("The default file is the nearest ascend-lsp-baseline.json."))
+    group = parser.add_argument_group(tr("baseline"), tr("The default file is the nearest ascend-lsp-baseline.json."))
     group.add_argument("--baseline", metavar="FILE", help=tr("report only the findings that this file does not hold"))
     group.add_argument(
         "--no-baseline", dest="baseline", action="store_const", const=False, help=tr("report the known findings too")
@@ -63,7 +65,7 @@ def _add_baseline_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_fix_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("fixes")
+    group = parser.add_argument_group(tr("fixes"))
     group.add_argument("--fix", action="store_true", help=tr("apply the safe fixes, and report what is left"))
     group.add_argument("--diff", action="store_true", help=tr("print the fixes as a patch, and change nothing"))
     group.add_argument("--unsafe-fixes", action="store_true", help=tr("with --fix or --diff, include fixes that guess"))

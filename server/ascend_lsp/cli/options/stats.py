@@ -30,7 +30,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--node", metavar="NAME", help=tr("in a GE run, the stages where this node appears, changes or goes")
     )
     limits = parser.add_argument_group(
-        "thresholds", tr("Exit 1 if a graph breaks one. KEY is a numeric key of the JSON report. Each can be repeated.")
+        tr("thresholds"),
+        tr("Exit 1 if a graph breaks one. KEY is a numeric key of the JSON report. Each can be repeated."),
     )
     for flag, metavar, summary in (
         ("--max", "KEY=N", tr("the most that a figure may be")),

@@ -98,6 +98,9 @@ def ttk_unknown_attribute(cases: TtkCases) -> Iterator[Report]:
                 unknown.setdefault(key, []).append((row, given))
     for key, uses in unknown.items():
         free = [name for name in known if not any(name in given for _, given in uses)]
+        # A flag such as `is_weight` is no value of the input.
+        if all(isinstance(given[key], bool) for _, given in uses):
+            free = [name for name in free if name in known[: len(cases.subject.operator.attributes)]]
         similar = nearest(key, free) or [name for name in free if len(key) > 2 and name.startswith(key)]
         spans = [cases.sheet.word_span(row, "attributes", key) for row, _ in (uses if similar else uses[:1])]
         fixes = [Fix(tr("Use `{}` in every row", name), tuple(Edit(s, name) for s in spans if s)) for name in similar]

@@ -50,6 +50,7 @@ def cpp_include_missing(directory: Directory) -> Iterator[Report]:
                 if paths:
                     better = os.path.relpath(paths[0], os.path.dirname(header.path)).replace(os.sep, "/")
                     is_clear = len(paths) == 1 and (code.role is not Role.KERNEL or tops == [directory.root])
+                    is_clear &= any(named) or name.split("/")[-2] in ("..", *paths[0].split(os.sep))
                     yield Report(
                         span,
                         tr("`{}` leads to no file", name),

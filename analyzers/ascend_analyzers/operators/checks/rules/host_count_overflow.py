@@ -10,7 +10,7 @@ from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import HOST, brief, rewrite, source_of
 from ascend_analyzers.operators.code.directory import Code
-from ascend_analyzers.operators.code.sizes import WHOLE, Sizes
+from ascend_analyzers.operators.code.sizes import WHOLE, Sizes, can_widen
 from ascend_analyzers.operators.whole.edits import fix_of
 
 
@@ -71,8 +71,8 @@ def _wraps(sizes: Sizes, scope: Scope, write: Node) -> Iterator[Report]:
         return
     name, related = target.path or brief(scope, target), [] if value.kind == "call" else source_of(size)
     if _is_narrow(scope, target):
-        can_widen = local.kind == "declare" and "int32_t" in local.type and scope.is_written(local) and not is_product
-        fixes = fix_of(tr("Change to `int64_t`"), [Edit(scope.type_span(local), "int64_t")] if can_widen else None)
+        is_mendable = not is_product and can_widen(scope, local)
+        fixes = fix_of(tr("Change to `int64_t`"), [Edit(scope.type_span(local), "int64_t")] if is_mendable else None)
         message = tr("`{}` has 32 bits, but takes a number of elements from `{}`", name, brief(scope, value))
         yield Report(scope.span(write), message, related, fixes, mistake=scope.owner.name.text)
     else:

@@ -10,7 +10,7 @@ from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.checks.sets import ACROSS, Directory, at, brief, rewrite, source_of
 from ascend_analyzers.operators.code.directory import Code
-from ascend_analyzers.operators.code.sizes import WHOLE, Sizes
+from ascend_analyzers.operators.code.sizes import WHOLE, Sizes, can_widen
 from ascend_analyzers.operators.whole.edits import fix_of
 
 _GLOBAL_ACCESS = re.compile(rb"\[(?<=\w\[)[^\]]*[a-zA-Z]")
@@ -142,7 +142,7 @@ def _judge(sizes: Sizes, scope: Scope, product: Node, holder: Node | None, use: 
         message = tr("`{}` is multiplied in 32 bits, and can wrap before it is used as an offset", text)
         first = narrow.operands("*")[0]
         fixes = rewrite(scope, first, f"static_cast<int64_t>({scope.text(first)})") if held != 32 else []
-    if holder and held == 32 and holder.kind == "declare" and "int32_t" in holder.type and scope.is_written(holder):
+    if holder and held == 32 and can_widen(scope, holder):
         first = narrow.operands("*")[0]
         cast = [Edit(scope.span(first), f"static_cast<int64_t>({scope.text(first)})")] if bits == 32 else []
         fixes = fix_of(tr("Compute it in 64 bits"), [Edit(scope.type_span(holder), "int64_t"), *cast])

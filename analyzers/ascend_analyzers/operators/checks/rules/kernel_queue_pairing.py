@@ -40,7 +40,9 @@ def kernel_queue_pairing(code: Code) -> Iterator[Report]:
             message = tr(
                 "`{}` came from `{}`, but goes to `{}` of `{}`", name, origin.path, later.call.text, queue.path
             )
-            fixes = rewrite(later.scope, queue, origin.path) if later.scope.owner is earlier.scope.owner else []
+            # Another `EnQue` would need another `DeQue`.
+            is_plain = later.scope.owner is earlier.scope.owner and later.pipe == "FreeTensor"
+            fixes = rewrite(later.scope, queue, origin.path) if is_plain else []
             yield Report(
                 later.scope.span(later.call), message, [at(earlier.scope, earlier.call, tr("it is taken here"))], fixes
             )

@@ -128,7 +128,8 @@ def _pass_it(subject: Subject, unused: UnusedConfig) -> list[Fix]:
     for calls in [list(socs_by_call), *choices] if len(choices) > 1 else choices:
         title = tr("Pass `{}` for {}", variable, quoted(soc for call in calls for soc in socs_by_call[call]))
         fixes += subject.editor.fix(title, [Edit(call._replace(start=call.end), f", {variable}") for call in calls])
-    return fixes
+    # Its kernel file may not exist.
+    return manual(fixes, when=unused.sets_kernel_file)
 
 
 def _on(table: Table) -> str:
