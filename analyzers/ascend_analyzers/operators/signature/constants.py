@@ -11,12 +11,12 @@ from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.index.program import Program
 from ascend_analyzers.hardware.attributes import Side
-from ascend_analyzers.operators.code.accesses import Use
 from ascend_analyzers.operators.code.directory import code_of
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import SOURCE_SUFFIXES, letters_of
 from ascend_analyzers.operators.signature.index_fields import ASSIGNED
 from ascend_analyzers.operators.signature.job import Job, Shift
+from ascend_analyzers.operators.signature.reads import Reads
 from ascend_analyzers.operators.signature.spellings import is_index_of, side_in
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
@@ -49,9 +49,9 @@ class _Constant(NamedTuple):
 class Constants:
     """Those that may mean a position after the member that comes or goes."""
 
-    def __init__(self, job: Job, shift: Shift, reads: Sequence[Use], borrowers: Collection[str]) -> None:
+    def __init__(self, job: Job, shift: Shift, every: Reads, borrowers: Collection[str]) -> None:
         self._job, self._shift, self._borrowers, self._whole = job, shift, borrowers, job.after()
-        whole, side = self._whole, shift.slot.side
+        whole, side, (reads, self._lost) = self._whole, shift.slot.side, every
         self._code, self._slots = code_of(job.project, Role.HOST, whole.host.paths), whole.signature[side]
         self._ours = {use.constant.span for use in reads if use.constant}
         self._others = {use.constant.span for use in whole.host.uses if use.constant and use.side is not side}
@@ -96,7 +96,8 @@ class Constants:
 
         def means_its_slot(own: _Constant) -> bool:
             is_read = own.span in self._ours
-            if is_list and not _NUMERAL.fullmatch(letters_of(own.name)) and (is_read or not self._elsewhere(own)):
+            is_index = all(any(index.contains(span) for index in self._lost) for span in self._elsewhere(own))
+            if is_list and not _NUMERAL.fullmatch(letters_of(own.name)) and (is_read or is_index):
                 return True
             return self._is_named(own) or (is_read and not _A_NUMBER.search(own.name) and not self._elsewhere(own))
 

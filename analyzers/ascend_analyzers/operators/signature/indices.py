@@ -81,7 +81,7 @@ def write(job: Job, shift: Shift) -> None:
             )
     # The reads after one that goes are right again once that is deleted.
     waiting = {counter for use in reads.followed if shift.drops(use.value) and (counter := _counter(use))}
-    constants = Constants(job, shift, reads.followed, borrowers)
+    constants = Constants(job, shift, reads, borrowers)
     constants.leave_the_rest()
     enumerators = list(_enumerators(job, shift, moving))
     # A read by an enumerator that goes is no longer one that we can follow.
