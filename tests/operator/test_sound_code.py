@@ -238,6 +238,55 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
         ("window != 3", "window == 3"),
     ),
     (
+        "host-error-not-returned",
+        HOST
+        + """bool Check() {
+            bool fits = Fits();
+            if (!fits) { OP_LOGE("Foo", "no"); }
+            if (Ready()) { Note(); }
+            return fits && Other();
+        }""",
+        ("fits && Other()", "true"),
+    ),
+    *(
+        (
+            "aclnn-null-status",
+            f"""// op_api/aclnn_foo.cpp
+            aclnnStatus CheckNotNull(const aclTensor* x) {{
+                OP_CHECK_NULL(x, return ACLNN_ERR_INNER_NULLPTR);
+                return ACLNN_SUCCESS;
+            }}
+            aclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* x) {{
+                {test} == ACLNN_SUCCESS, ACLNN_ERR_PARAM_NULLPTR);
+                return ACLNN_SUCCESS;
+            }}""",
+            ("ACLNN_ERR_PARAM_NULLPTR", "status"),
+        )
+        for test in ("CHECK_RET(CheckNotNull(x)", "auto status = CheckNotNull(x); CHECK_RET(status")
+    ),
+    (
+        "kernel-copy-hazard",
+        KERNEL
+        + """class Foo {
+            TQue<QuePosition::VECIN, 1> queue;
+            GlobalTensor<float> x, y;
+            void In() { auto t = queue.AllocTensor<float>(); DataCopy(t, x, 8); queue.EnQue(t);
+                Wait<HardEvent::MTE2_MTE3>(); }
+            void Out() { LocalTensor<float> t = queue.DeQue<float>(); DataCopy(y, t, 8); }
+        };""",
+        ("Wait<HardEvent::MTE2_MTE3>();", ""),
+    ),
+    (
+        "tiling-key-unhandled",
+        """// op_kernel/foo.cpp
+        __global__ __aicore__ void foo(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+            if (TILING_KEY_IS(1)) { Run(); }
+        }
+// op_host/foo_tiling.cpp
+        void Tile(gert::TilingContext* context) { if (dtype == ge::DT_INT8) { context->SetTilingKey(2); } }""",
+        ("DT_INT8", "DT_FLOAT16"),
+    ),
+    (
         "host-zero-divisor",
         HOST
         + """bool Fits(int rows, int cores) { return rows % cores != 0; }

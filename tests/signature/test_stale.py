@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.operator.fixtures import DEF, KERNEL, PROTO, SOC, TENSORS, TILING, files
-from tests.signature.fixtures import API, HOST_TEST, LAUNCHER, README, operator
+from tests.signature.fixtures import API, HOST_TEST, LAUNCHER, README, TTK, operator
 from tests.signature.test_members import MODE, edit
 from tests.support import definition
 
@@ -87,8 +87,8 @@ def test_only_this_sides_positions_move(cli, tree, before, reads, expected):
     assert found.read(TILING) == original
 
 
-def test_code_that_tells_its_users_apart_is_not_renumbered(cli, tree):
-    shared = 'void Read(Context* context, Attrs* attrs) { if (opType == "Bar") { attrs->GetInt(0); } }'
+def test_code_that_another_operator_includes_is_not_renumbered(cli, tree):
+    shared = "void Read(Attrs* attrs) { attrs->GetInt(0); }"
     tree(operator(others={"foo/op_host/read.h": shared, "bar/op_host/bar.cpp": '#include "../../foo/op_host/read.h"'}))
     assert "is read for `bar` too" in cli("edit", *MODE).err
 
@@ -250,3 +250,67 @@ def test_a_new_line_ends_as_most_do(cli, tree):
 def test_the_call_of_a_launcher_that_loses_an_argument_is_listed(cli, tree):
     tree(operator())
     assert left_in(edit(cli, "remove", DEF, "axis"), API) == ["`axis` is no longer passed on"]
+
+
+def test_a_kernel_header_that_another_operator_includes_keeps_its_macros(cli, tree):
+    others = {
+        "foo/op_kernel/types.h": "using T = DTYPE_X;",
+        "bar/op_kernel/bar.cpp": '#include "../../foo/op_kernel/types.h"',
+    }
+    tree(operator(others=others))
+    assert "are used by `bar` too" in cli("edit", "rename", DEF, "x", "data").err
+
+
+def test_a_constant_that_lists_inputs_too_stays(cli, tree):
+    reads = "context->GetOutputShape(Y_IDX); std::vector<int> all = {Y_IDX}; context->GetInputShape(all[0]);"
+    found = tree(operator(reads, "const int Y_IDX = 0;"))
+    edit(cli, "add-output", DEF, "first", "--like", "y", "--position", "0")
+    assert "Y_IDX = 0;" in found.read(TILING) and "GetOutputShape(Y_IDX + 1)" in found.read(TILING)
+
+
+def test_the_entry_for_the_test_build_follows(cli, tree):
+    head = "void foo(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {}"
+    found = tree(files(kernel=f"#ifdef __CCE_KT_TEST__\n__global__ {head}\n#else\n__global__ {head}\n#endif"))
+    edit(cli, *FIRST)
+    assert found.read(KERNEL).count("(GM_ADDR first, GM_ADDR x,") == 2
+
+
+def test_a_communication_group_follows_its_attribute(cli, tree):
+    found = tree(files(f'{TENSORS}this->Attr("group").String();\nthis->MC2().HcclGroup({{"group"}});\n{SOC}'))
+    edit(cli, "rename", DEF, "group", "team")
+    assert 'HcclGroup({"team"})' in found.read(DEF)
+    assert left_in(edit(cli, "remove", DEF, "team"), DEF) == ["this names attribute `team`, which is gone"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "IMPL_OP(Foo).OpExecuteFunc(Run).HostInputs({%d});",
+        "void Read(Context* context) { GetConstInt(context, %d, n); }",
+    ],
+)
+def test_a_position_that_cann_is_given_moves(cli, tree, code):
+    found = tree(operator(others={(path := "foo/op_graph/foo_more.cpp"): code % 0}))
+    edit(cli, *FIRST)
+    assert found.read(path).strip() == code % 1
+
+
+def test_a_cases_aliases_follow_the_inputs(cli, tree):
+    sheet = operator().replace(",attributes", ",attributes,output_inplace_indexes").replace('0}"', '0}","(0,)"')
+    found = tree(sheet)
+    edit(cli, *FIRST)
+    assert found.read(TTK).rstrip().endswith('"(1,)"')
+    assert left_in(edit(cli, "remove", DEF, "x"), TTK) == ["change these cases for input `x`"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("foo/examples/test_geir_foo.cpp", "void Build() { ADD_INPUT(1, x, shape); }"),
+        ("foo/op_host/foo_more.cpp", "const int X_INDEX = 0;\nvoid Check() { Compare(X_INDEX); }"),
+    ],
+)
+def test_a_short_name_that_is_gone_is_listed(cli, tree, path, code):
+    tree(operator(others={path: code}))
+    edit(cli, "add-input", DEF, "more", "--like", "x")
+    assert left_in(edit(cli, "remove", DEF, "x"), path) == ["this names input `x`, which is gone"]

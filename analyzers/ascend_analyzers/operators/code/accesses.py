@@ -10,6 +10,7 @@ from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.flow.counters import counted_values
+from ascend_analyzers.cpp.flow.pointers import is_tested
 from ascend_analyzers.cpp.index.nodes import Node, type_name
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.hardware.attributes import Side
@@ -77,6 +78,15 @@ class Use(NamedTuple):
     def read_as(self) -> str:
         """The C++ type or the getter that an attribute is read with."""
         return self.call.type or self.call.text
+
+    @property
+    def is_only_tested(self) -> bool:
+        """For null, so that its type does not matter."""
+        if not self.scope.function:
+            return False
+        body = self.scope.body
+        uses = body.uses.get(body.taker(self.call)) or [self.call]
+        return all(is_tested(body, use) for use in uses)
 
     @property
     def constant(self) -> Constant | None:

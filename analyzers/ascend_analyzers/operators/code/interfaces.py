@@ -10,7 +10,7 @@ from ascend_analyzers.cpp.flow.traces import Seen, trace
 from ascend_analyzers.cpp.index.nodes import Node
 from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.operators.code.directory import Code
-from ascend_analyzers.operators.code.statuses import failure_when
+from ascend_analyzers.operators.code.statuses import failure_when, is_status
 
 SUFFIX = "GetWorkspaceSize"
 # They take any pointer, null or not, and test none.
@@ -46,4 +46,16 @@ def refusal(seen: Seen) -> tuple[Scope, Node] | None:
     for outer, argument in reversed(seen.via):
         if failure and failure.text == "false":
             scope, failure = outer, failure_when(outer, outer.body.taker(argument), False)
+        elif (
+            failure and (replaced := _replacement(outer, outer.body.taker(argument))) and replaced.text != failure.text
+        ):
+            scope, failure = outer, replaced
     return (scope, failure) if failure else None
+
+
+def _replacement(scope: Scope, call: Node) -> Node | None:
+    """The status that a caller returns in place of a helper's."""
+    taker = scope.body.taker(call)
+    test = scope.body.taker(scope.body.uses[taker][0]) if scope.body.uses.get(taker) else taker
+    failure = failure_when(scope, test, test.text == "!=") if test.is_binary("==", "!=") else None
+    return failure if failure and is_status(failure) else None

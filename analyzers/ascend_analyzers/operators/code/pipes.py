@@ -195,7 +195,7 @@ class _Run:
             self._touch(call, "S", call.receiver, False, state)
         elif name == "PipeBarrier" and "HardEvent" not in call.type:
             return _origins(state) | self._marks(call, _SETTLED, _LOADED) if call.type.endswith("ALL") else state
-        elif (name in kernel_api.FLAGS or name == "PipeBarrier") and (
+        elif (name in kernel_api.FLAGS or not given) and (
             event := re.search(r"HardEvent::([A-Z\d]+)_(\w*)", call.type)
         ):
             kept = {key: access for key, access in state.items() if access.pipe != event[1] and not access.is_dequeued}
@@ -218,10 +218,14 @@ class _Run:
         return dict.fromkeys(marks, Access("", False, self._frames[-1][0], call))
 
     def _is_loaded_into(self, queue: Node) -> bool:
-        """A `VECIN` queue can also be used for what the vector pipe computes."""
-        taking = re.compile(rb"\b%s\.(?:template )?AllocTensor" % re.escape(queue.text.encode()))
-        fillers = list(self._code.naming(queue.text, taking)) if queue.text.isidentifier() else []
-        return not fillers or any(f.has("Copy", "Load") for f in fillers)
+        """A `VECIN` queue may hold what the vector pipe computed, or what another function has waited for."""
+        name, own = queue.text, self._frames[-1][0].function
+        fillers, senders = (
+            list(self._code.naming(name, re.compile(rb"\b%s\.(?:template )?%s" % (re.escape(name.encode()), method))))
+            for method in (b"AllocTensor", b"EnQue")
+        )
+        is_awaited = any(f.has("MTE2_MTE3", "PIPE_ALL") for f in senders if f is not own)
+        return not is_awaited and (not fillers or any(f.has("Copy", "Load") for f in fillers))
 
     def _may_enter(self, callee: Function) -> bool:
         return (

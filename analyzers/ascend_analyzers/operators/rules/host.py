@@ -11,7 +11,6 @@ from ascend_analyzers.base.language import tr, word
 from ascend_analyzers.base.names import counted, quoted
 from ascend_analyzers.base.rules import Report
 from ascend_analyzers.cpp.flow.graph import graph_of
-from ascend_analyzers.cpp.flow.pointers import null_test
 from ascend_analyzers.cpp.numbers import binary
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
@@ -186,7 +185,7 @@ def host_attr_type(whole: WholeOperator) -> Iterator[Report]:
         attribute, read_as = slot.member, use.read_as
         if use.fits(attribute.type) or not _is_strict(whole, use) or _is_never_run(whole, use):
             continue
-        if use.scope.function and null_test(use.scope.body.taker(use.call)):
+        if use.is_only_tested:
             continue
         if (read_as, attribute.type) == ("double", "Float") and _has_own_interface(whole):
             continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import SOURCE_SUFFIXES, letters_of
 from ascend_analyzers.operators.signature.index_fields import ASSIGNED
 from ascend_analyzers.operators.signature.job import Job, Shift
-from ascend_analyzers.operators.signature.reads import Reads
+from ascend_analyzers.operators.signature.reads import Reads, reads_of
+from ascend_analyzers.operators.signature.shared_code import operators_with
 from ascend_analyzers.operators.signature.spellings import is_index_of, side_in
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
@@ -31,6 +32,7 @@ _COUNT = r"k?(?:total|ir|op)?(?:{0}(?:tensor)?s?(?:num|count|cnt)|num(?:of)?{0}s
 _TABLE = rb"\b(\w*(?i:%s)\w*)\s*=\s*\{\s*\{\s*\d+\s*,\s*\{"
 # A subscript or a bit, which other code lays out.
 _LAID_OUT = re.compile(rb"(?:\[|\d[uUlL]*\)?\s*<<)\s*\Z")
+_IN_LIST = re.compile(rb"\{[\w\s,:]*\Z")
 _COUNTERS = {
     Side.INPUT: ("GetInputsNum", "GetComputeNodeInputNum"),
     Side.OUTPUT: ("GetOutputsNum", "GetComputeNodeOutputNum"),
@@ -49,7 +51,7 @@ class _Constant(NamedTuple):
 class Constants:
     """Those that may mean a position after the member that comes or goes."""
 
-    def __init__(self, job: Job, shift: Shift, every: Reads, borrowers: Collection[str]) -> None:
+    def __init__(self, job: Job, shift: Shift, every: Reads, borrowers: dict[str, set[str]]) -> None:
         self._job, self._shift, self._borrowers, self._whole = job, shift, borrowers, job.after()
         whole, side, (reads, self._lost) = self._whole, shift.slot.side, every
         self._code, self._slots = code_of(job.project, Role.HOST, whole.host.paths), whole.signature[side]
@@ -59,6 +61,7 @@ class Constants:
         found = {c.span: _Constant(*c, use.value) for use in reads if (c := use.constant)}
         found = {own.span: own for own in _declared(whole, self._code.program)} | found
         self._all = sorted((own for own in found.values() if own.span.path in whole.host.paths), key=lambda c: c.span)
+        self._others_compute = any(reads_of(whole, other).lost for other in Side if other is not side)
         self._elsewhere = cache(self._other_mentions)
         self.moving = [own for run in _runs(job, self._all) for own in self._moving_in(run)]
 
@@ -78,11 +81,18 @@ class Constants:
     def _is_pinned(self, own: _Constant) -> bool:
         """Something needs the number that it has."""
         job, word = self._job, re.compile(rb"\b%s\b" % own.name.encode())
-        is_lent = not own.span.path.endswith(SOURCE_SUFFIXES) and any(
-            word.search(job.source(p).data) for p in self._borrowers
+        is_lent = (
+            bool(operators_with(self._borrowers, own.span.path))
+            if own.span.path.endswith(SOURCE_SUFFIXES)
+            else any(word.search(job.source(path).data) for path in self._borrowers)
         )
-        texts = (job.source(path).data[max(0, start - 20) : start] for path, start, _ in self._elsewhere(own))
-        return is_lent or own.span in self._others or any(map(_LAID_OUT.search, texts))
+        texts = (job.source(path).data[max(0, start - 200) : start] for path, start, _ in self._elsewhere(own))
+        is_ambiguous = self._others_compute and side_in(own.name) is not self._shift.slot.side
+        return (
+            is_lent
+            or own.span in self._others
+            or any(_LAID_OUT.search(text) or (is_ambiguous and _IN_LIST.search(text)) for text in texts)
+        )
 
     def _moving_in(self, run: Sequence[_Constant]) -> list[_Constant]:
         """One moves if it can only mean its slot. Those that are listed in order move together, or not at all."""
@@ -114,6 +124,8 @@ class Constants:
                 _COUNT.format(side.value[:4] + "[a-z]{0,5}?"), letters_of(own.name)
             ):
                 job.leave_each([own.span] * bool(self._elsewhere(own)), count)
+            elif shift.drops(own.number) and self._is_named(own):
+                job.leave_each(self._elsewhere(own), tr("this names {}, which is gone", shift.slot.label))
             elif self._may_move(own) and (
                 self._is_named(own)
                 or (own.span in self._ours and not _A_NUMBER.search(own.name))

@@ -125,6 +125,14 @@ def _remove(job: Job, shift: Shift) -> None:
         comment = re.compile(rb"[ \t]*//[^\r\n]*").match(job.source(statement.path).data, statement.end)
         edits.append(whole.editor.remove_lines(statement._replace(end=comment.end()) if comment else statement))
     job.apply(edits)
+    job.leave_each(groups_named(job, shift.name), tr("this names {}, which is gone", shift.slot.label))
+
+
+def groups_named(job: Job, attribute: str) -> list[Span]:
+    """`HcclGroup` takes the names of attributes."""
+    source, name = job.source(job.before.operator.path), re.compile(rb'"(%s)"' % attribute.encode())
+    calls = re.finditer(rb"\bHcclGroup\s*\([^()]*", blank_comments(source.data))
+    return [Span(source.path, *found.span(1)) for call in calls for found in name.finditer(source.data, *call.span())]
 
 
 def write(job: Job, shift: Shift) -> None:

@@ -17,6 +17,7 @@ from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.accesses import Use
 from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.refactor.draft import place_of
+from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import directory_of
 from ascend_analyzers.operators.signature import shared_code
 from ascend_analyzers.operators.signature.constants import Constants
@@ -25,8 +26,6 @@ from ascend_analyzers.operators.signature.job import Job, Shift, followed
 from ascend_analyzers.operators.signature.lists import shifted
 from ascend_analyzers.operators.signature.reads import READ_PATTERNS, reads_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
-
-_ASKS_TYPE = re.compile(rb"(?i:op_?type)_?\s*[=!]=|(?:cmp\s*\([^;{]*)GetNodeType|GetNodeType\(\)\)?\s*[=!]=")
 
 
 def write(job: Job, shift: Shift) -> None:
@@ -40,17 +39,10 @@ def write(job: Job, shift: Shift) -> None:
     moving = [
         u for u in reads.followed if shift.moves(u.value) and (u.value < len(whole.signature[side]) or not u.constant)
     ]
+    borrowers = shared_code.borrowers_of(job, Role.HOST) if shift.moves(len(whole.signature[side]) - 1) else {}
     for use in moving:
-        if others := whole.host.other_users(use):
-            raise CommandError(
-                tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
-            )
-    borrowers = shared_code.borrowers_of(job, whole) if shift.moves(len(whole.signature[side]) - 1) else {}
-    for use in (use for use in moving if borrowers and use.scope.function and use.scope.function.has_match(_ASKS_TYPE)):
-        others = {os.path.basename(directory_of(path)) for path in borrowers}
-        raise CommandError(
-            tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(sorted(others)))
-        )
+        if others := sorted(whole.host.other_users(use)) or shared_code.operators_with(borrowers, use.argument.path):
+            raise CommandError(tr("the index at {} is read for {} too", place_of(whole, use.argument), quoted(others)))
     fields, unsure = index_fields(whole, side, is_lent=bool(borrowers))
     for span in reads.lost if shift.is_reordering(whole) else ():
         field = fields.get(re.split(r"\.|->", job.source(span.path).text(*span[1:]).strip("()"))[-1])
@@ -97,7 +89,13 @@ def write(job: Job, shift: Shift) -> None:
     for use in staying:
         value = use.value + shift.step * (use in moving and _counter(use) not in waiting)
         wanted.setdefault(followed(use.argument, edits), []).append(value)
-    shared_code.leave(job, shift, borrowers)
+    shared_code.leave(job, shift)
+    for path, seen in borrowers.items():
+        if any(edit.span.path in seen for edit in edits):
+            operator = os.path.basename(directory_of(path))
+            job.leave(
+                Span(path, 0, 0), tr("`{}` uses this operator's host code, in which indices have moved", operator)
+            )
     job.apply(edits)
     job.apply(list(_corrections(job, side, wanted)))
 

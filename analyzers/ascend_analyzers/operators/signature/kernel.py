@@ -42,6 +42,11 @@ def write(job: Job, shift: Shift) -> None:
                 source, entry.declarations[0], f"{shift.name}_gm" if shift.name in names else shift.name
             )
             edits.update(shifted(source, Braces(entry.parameter_list, list(entry.declarations)), at, shift.step, text))
+            # The build of the tests may have a branch of its own.
+            for head in re.finditer(rb"\bvoid\s+%s\s*\(" % entry.name.text.encode(), code := code_text(source)):
+                other = braces_at(source.path, code, head.end() - 1)
+                if other and len(other.items) == len(names) and not other.span.contains(entry.declarations[0]):
+                    edits.update(shifted(source, other, at, shift.step, text))
             if shift.step > 0:
                 job.leave(entry.name.span, tr("the kernel now gets `{}`, and does nothing with it yet", shift.name))
             elif use := _first_use(source, entry.parameter_list.end, names[at]):

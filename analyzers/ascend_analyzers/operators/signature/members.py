@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import product
@@ -9,10 +10,11 @@ from itertools import product
 from ascend_analyzers.base.commands import CommandError, Outcome
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.names import quoted
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES
+from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES
 from ascend_analyzers.operators.signature import (
     binary,
     callers,
@@ -23,6 +25,7 @@ from ascend_analyzers.operators.signature import (
     launchers,
     pages,
     prototype,
+    shared_code,
     sheets,
     twins,
     visits,
@@ -66,10 +69,18 @@ def rename_member(job: Job, slots: Sequence[Slot], new: str) -> Outcome:
             raise CommandError(
                 tr("the name `{}` is computed, or is written in a file that other operators may share", old)
             )
+        in_kernel = sorted({edit.span.path for edit in fixes[0].edits} & set(job.code(Role.KERNEL).paths))
+        borrowers = shared_code.borrowers_of(job, Role.KERNEL) if in_kernel else {}
+        for path, others in ((path, shared_code.operators_with(borrowers, path)) for path in in_kernel):
+            if others and not path.endswith(SOURCE_SUFFIXES):
+                raise CommandError(
+                    tr("the macros of `{}` in {} are used by {} too", old, os.path.basename(path), quoted(others))
+                )
         job.take(fixes[0])
     whole = job.after()
     if any(whole.signature[side][position].name.text != new for side, position, _ in slots):
         raise CommandError(tr("the declarations are computed, so the edited definition would not read as intended"))
+    job.apply([Edit(span, new) for span in definition.groups_named(job, old)] if side is Side.ATTRIBUTE else ())
     _rename_strings(job, whole, old, new)
     if (
         any(slot.name.text == new for slot in whole.signature[Side.INPUT])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascend_analyzers.base.source import Span
@@ -36,6 +38,8 @@ def reads_of(whole: WholeOperator, side: Side) -> Reads:
     uses = (*whole.host.uses, *whole.host.data_dependencies())
     found = Reads([use for use in uses if use.side is side], [])
     code, known = code_of(whole.project, Role.HOST, whole.host.paths), {use.argument for use in uses}
+    for scope, call, given in _input_positions(whole, code) if side is Side.INPUT else ():
+        _follow(code, Use(scope, call, given, 0, side, "Ir"), found, _DEEPEST_HELPER)
     for scope, call in code.calls(*(name for name, (own, _) in ACCESSORS.items() if own is side)):
         index = call.arguments[0] if is_access(scope, call) else None
         if index and scope.constant(index) is None and scope.span(index) not in known:
@@ -43,6 +47,16 @@ def reads_of(whole: WholeOperator, side: Side) -> Reads:
     return Reads(
         list({(use.argument, use.value): use for use in found.followed}.values()), list(dict.fromkeys(found.lost))
     )
+
+
+def _input_positions(whole: WholeOperator, code: Code) -> Iterator[tuple[Scope, Node, Node]]:
+    """What CANN's helpers and registrations are given."""
+    for scope, call in code.calls("GetConstInt", "GetConstIntToShape") if whole.host.is_alone else ():
+        if len(call.arguments) == 3 and re.search("(?i)context|ctx", scope.text(call.arguments[0])):
+            yield scope, call, call.arguments[1]
+    for registration in (own for own in whole.host.registrations if own.operator_type.text == whole.type):
+        listed = registration.links.get("HostInputs")
+        yield from ((registration.scope, index, index) for index in (listed.parts if listed else ()))
 
 
 def _follow(code: Code, use: Use, found: Reads, depth: int) -> None:

@@ -7,16 +7,23 @@ import re
 from collections.abc import Iterator
 
 from ascend_analyzers.base.language import tr
+from ascend_analyzers.base.project import walk
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import read_header
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.definition.finding import types_defined_in
 from ascend_analyzers.operators.repository.includes import CANN
-from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, SOURCE_SUFFIXES, directory_of, host_folder
+from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.repository.layout import (
+    CODE_SUFFIXES,
+    KERNEL_FOLDER,
+    SOURCE_SUFFIXES,
+    directory_of,
+    host_folder,
+)
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.signature.reads import READ_PATTERNS
-from ascend_analyzers.operators.whole.operator import WholeOperator
 
 # CANN's helpers that take tensors from the context by their positions.
 _POSITIONAL = re.compile(
@@ -24,25 +31,30 @@ _POSITIONAL = re.compile(
 )
 
 
-def leave(job: Job, shift: Shift, borrowers: dict[str, Span]) -> None:
+def leave(job: Job, shift: Shift) -> None:
     whole, side = job.after(), shift.slot.side
-    for operator, span in {os.path.basename(directory_of(path)): span for path, span in borrowers.items()}.items():
-        job.leave(span, tr("`{}` uses this operator's host code, in which indices have moved", operator))
     for span in _registered_elsewhere(job) if shift.is_reordering(whole) or not whole.host.uses else ():
         job.leave(span, tr("this code serves `{}` too; change it for {}", whole.type, shift.slot.label))
     if not shift.is_reordering(whole):
         return
     reading, message = dict[str, Span](), tr("this is shared code, and reads by positions that have moved")
-    fixed_read = re.compile(rb"(?:%s)\s*\(\s*(?:\w+::)*(?:(\d+)|k?[A-Z])" % READ_PATTERNS[side])
+    fixed_read = re.compile(
+        rb"(?:%s)\s*\(\s*(?:static_cast<\w+>\()?(?:\w+::)*(?:(\d+)|k?[A-Z]|\w+\+\+)" % READ_PATTERNS[side]
+    )
+    # CMake may put any folder below the category's `common` on the include path.
+    common = {
+        os.path.basename(p): p for p in walk(job.project.files, os.path.join(os.path.dirname(job.root), "common"))
+    }
     for header in (read_header(job.project, CANN, path) for path in whole.host.paths):
         if side is not Side.ATTRIBUTE and (helper := _POSITIONAL.search(header.text)):
             job.leave(Span(header.path, *helper.span()), message)
         for include in header.includes:
-            if include.path and not include.path.startswith(os.path.join(job.root, "")):
-                files = include.path, os.path.splitext(include.path)[0] + ".cpp"
+            shared = include.path or common.get(include.name)
+            if shared and not shared.startswith(os.path.join(job.root, "")):
+                files = shared, os.path.splitext(shared)[0] + ".cpp"
                 reads = (read for path in files for read in fixed_read.finditer(code_text(job.source(path))))
                 if any(not read[1] or int(read[1]) >= shift.slot.position for read in reads):
-                    reading.setdefault(include.path, include.span)
+                    reading.setdefault(shared, include.span)
     for span in reading.values():
         job.leave(span, message)
 
@@ -58,24 +70,30 @@ def _registered_elsewhere(job: Job) -> Iterator[Span]:
                 yield Span(path, *found.span(1))
 
 
-def borrowers_of(job: Job, whole: WholeOperator) -> dict[str, Span]:
-    """The files of other operators that include a host header of this one, if that comes with reads by index."""
-    reading = {os.path.splitext(use.scope.file.path)[0] for use in whole.host.uses}
-    headers = {
-        p
-        for p in whole.host.paths
-        if not p.endswith(SOURCE_SUFFIXES)
-        and (os.path.splitext(p)[0] in reading or re.search(rb"(?i)_(index|idx)", job.source(p).data))
-    }
-    own, mark, found = os.path.join(job.root, ""), os.path.basename(job.root).encode() + b"/", dict[str, Span]()
-    for path in job.files_around() if headers else ():
+def borrowers_of(job: Job, role: Role) -> dict[str, set[str]]:
+    """The files of other operators that include this one's headers, each with all that it so gets."""
+    code, own, found = job.code(role), os.path.join(job.root, ""), dict[str, set[str]]()
+    mark, is_host = os.path.basename(job.root).encode() + b"/", role is Role.HOST
+    for path in (path for path in job.files_around() if path.endswith(CODE_SUFFIXES) and not path.startswith(own)):
+        is_alike = host_folder(path) if is_host else f"{os.sep}{KERNEL_FOLDER}{os.sep}" in path
         if (
-            path.endswith(CODE_SUFFIXES)
-            and host_folder(path)
-            and not path.startswith(own)
+            is_alike
+            and f"{os.sep}tests{os.sep}" not in path[len(directory_of(path)) :]
             and mark in job.source(path).data
         ):
-            found.update(
-                (path, one.span) for one in read_header(job.project, CANN, path).includes if one.path in headers
-            )
-    return found
+            header = read_header(job.project, CANN, path)
+            included = (one.path for one in header.includes if one.path and one.path in code.paths)
+            found[path] = seen = {one for top in included for one in code.program.visible_from(top)}
+            # The sources behind the classes and functions that it names.
+            named = (f for f in (code.defined if seen and is_host else ()) if (f.owner or f.name.text) in header.words)
+            seen |= {
+                f.unit.path for f in named if "static" not in f.qualifiers and f.unit.path.endswith(SOURCE_SUFFIXES)
+            }
+    return {path: seen for path, seen in found.items() if seen}
+
+
+def operators_with(borrowers: dict[str, set[str]], path: str) -> list[str]:
+    """Those that get a file, or the header that declares its functions."""
+    stem = os.path.splitext(path)[0]
+    users = (user for user, seen in borrowers.items() if any(os.path.splitext(one)[0] == stem for one in seen))
+    return sorted({os.path.basename(directory_of(user)) for user in users})

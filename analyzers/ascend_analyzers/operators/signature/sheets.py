@@ -53,6 +53,7 @@ def write(job: Job, shift: Shift) -> None:
             columns.update(sheet.header.cells[n] for n in (_columns_of(cases, shift.slot) if shift.step < 0 else ()))
         elif sheet.family is Family.TTK_KERNEL and isinstance(member, Tensor):
             edits += tuples.shift_entries(sheet, shift, len(job.before.signature[shift.slot.side]))
+            edits += tuples.shift_aliases(job, sheet, shift)
         elif shift.step < 0 and (named := re.search(rb"\b%s\b" % shift.name.encode(), sheet.source.data)):
             job.leave(Span(sheet.path, *named.span()), tr("these cases name {}, which is gone", shift.slot.label))
         elif shift.step > 0 and shift.slot.presence == "required":

@@ -8,11 +8,14 @@ from itertools import product
 from typing import NamedTuple
 
 from ascend_analyzers.base.findings import Edit
+from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.lexer import bracketed
+from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.cases.sheet import Row, Sheet
-from ascend_analyzers.operators.signature.job import Shift
+from ascend_analyzers.operators.signature.job import Job, Shift
 
+_ALIASES = "output_inplace_indexes"
 _OPENING = re.compile(rb'"?\s*([(\[])')
 # `(1)` is a number too.
 _NUMBER = re.compile(rb"[(\s]*-?\d[^,]*")
@@ -64,6 +67,7 @@ def shift_entries(sheet: Sheet, shift: Shift, count: int) -> Iterator[Edit]:
     """`count` is how many tensors the side had."""
     (side, position, _), like = shift.slot, shift.like
     columns = [c for c in sheet.columns if re.fullmatch(rf"{side.value}_(ori_|data_)?(shape|dtype|format|range)s", c)]
+    columns += [c for c in sheet.columns if c == "precision_tolerances" and side is Side.OUTPUT]
     for row, column in product(sheet.rows, columns):
         own = _tuple_in(sheet, row, column)
         # A single entry stands for all.
@@ -80,3 +84,14 @@ def shift_entries(sheet: Sheet, shift: Shift, count: int) -> Iterator[Edit]:
             text = own.text if own.is_flat else own.without(position)
         if text != own.text:
             yield Edit(own.cell, f'"{text.decode()}"')
+
+
+def shift_aliases(job: Job, sheet: Sheet, shift: Shift) -> Iterator[Edit]:
+    """For each output, the column has the input that it overwrites."""
+    for cell in (sheet.span(row, _ALIASES) for row in sheet.rows if _ALIASES in sheet.columns):
+        for number in re.compile(rb"\d+").finditer(sheet.source.data, cell.start, cell.end):
+            is_input, span = shift.slot.side is Side.INPUT, Span(cell.path, *number.span())
+            if is_input and shift.moves(int(number[0])):
+                yield Edit(span, str(int(number[0]) + shift.step))
+            elif shift.drops(int(number[0])) if is_input else shift.is_reordering(job.before):
+                job.leave_unvisited([span], tr("change these cases for {}", shift.slot.label))

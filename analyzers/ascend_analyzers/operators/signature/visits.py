@@ -174,7 +174,7 @@ def _leave_foreign(job: Job, name: str, message: str, *more: tuple[str, ...]) ->
         if path.endswith((*CODE_SUFFIXES, ".json", ".py")) and path != job.before.operator.path
     ):
         if match := re.search(
-            rf"""["']{word}["']|\b(?:set|get|update)_(?:attr|input|output)_(?:desc_)?{word}\b""".encode(),
+            rf"""["']{word}["']|\b(?:set|get|update)_(?:attr|input|output)_(?:desc_)?{word}\b|\bADD_\w+\(\w+,\s*{word}\s*,""".encode(),
             job.source(path).data,
         ):
             job.leave(Span(path, *match.span()), message)

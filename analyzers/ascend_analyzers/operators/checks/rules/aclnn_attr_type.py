@@ -51,7 +51,11 @@ def aclnn_attr_type(directory: Directory) -> Iterator[Report]:
                     else []
                 )
                 read = {use: "float" if use.read_as == "GetFloat" else type_name(use.read_as) for use in uses}
-                for use in (use for use in uses if read[use] in _REALS and passed not in read.values()):
+                for use in (
+                    use
+                    for use in uses
+                    if read[use] in _REALS and passed not in read.values() and not use.is_only_tested
+                ):
                     message = tr("{} is read as `{}`, but the launcher passes a `{}`", slot.label, read[use], passed)
                     fixes = rewrite(scope, argument, f"static_cast<{read[use]}>({scope.text(argument)})")
                     yield Report(use.method, message, [at(scope, argument, tr("it is passed here"))], fixes)

@@ -63,7 +63,9 @@ def _goes_on(scope: Scope, test: Node, statements: list[Node]) -> Iterator[Repor
             tr("`{}` is not returned, so `{}` goes on after this check fails", last.bare.text, name),
             fixes=fixes,
         )
-    elif last and all(map(logs_error, statements)) and not scope.body.in_lambda(test) and not _hands_verdict(scope):
+    elif (
+        last and all(map(logs_error, statements)) and not scope.body.in_lambda(test) and not _hands_verdict(scope, test)
+    ):
         kind, step = kind_of_type(scope.owner.result), graph_of(scope.body).step_of(last)
         if kind and step and not _fails_next(scope, step) and step in _before_success(scope):
             failure = {"bool": "false", "pointer": "nullptr"}.get(kind) or STATUS_TYPES[type_name(scope.owner.result)][
@@ -80,9 +82,14 @@ def _goes_on(scope: Scope, test: Node, statements: list[Node]) -> Iterator[Repor
             )
 
 
-def _hands_verdict(scope: Scope) -> bool:
-    """Through a `bool&`, which the caller tests."""
-    return any(own.type.replace(" ", "") == "bool&" and scope.writes(own) for own in scope.owner.parameters)
+def _hands_verdict(scope: Scope, test: Node) -> bool:
+    """Through a `bool&`, which the caller tests, or as in `return isValid && …`."""
+    condition, body = test.parts[0].bare, scope.body
+    flag = condition.parts[0].bare.declared if (condition.kind, condition.text) == ("unary", "!") else None
+    results = (operand for end in body.all("return") for value in end.parts for operand in value.bare.operands("&&"))
+    return any(flag and result.bare.declared is flag for result in results) or any(
+        own.type.replace(" ", "") == "bool&" and scope.writes(own) for own in scope.owner.parameters
+    )
 
 
 def _before_success(scope: Scope) -> set[Step]:

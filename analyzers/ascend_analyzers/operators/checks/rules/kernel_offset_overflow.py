@@ -13,6 +13,8 @@ from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.code.sizes import WHOLE, Sizes, can_widen
 from ascend_analyzers.operators.whole.edits import fix_of
 
+# A window, or the samples of one query, fit on the chip.
+_GEOMETRY = re.compile(r"(?i)(kernel_?size|k[0-2dhw]|num_?(levels|points))_?")
 _GLOBAL_ACCESS = re.compile(rb"\[(?<=\w\[)[^\]]*[a-zA-Z]")
 
 
@@ -146,7 +148,9 @@ def _judge(sizes: Sizes, scope: Scope, product: Node, holder: Node | None, use: 
         first = narrow.operands("*")[0]
         cast = [Edit(scope.span(first), f"static_cast<int64_t>({scope.text(first)})")] if bits == 32 else []
         fixes = fix_of(tr("Compute it in 64 bits"), [Edit(scope.type_span(holder), "int64_t"), *cast])
-    severity = Severity.WARNING if dims >= WHOLE else None if dims or bits == 64 else Severity.HINT
+    is_window = any(_GEOMETRY.fullmatch(factor.bare.text) for factor in factors) and not _is_task(factors[0])
+    is_large = dims >= WHOLE and not is_window
+    severity = Severity.WARNING if is_large else None if dims or bits == 64 else Severity.HINT
     yield Report(scope.span(narrow), message, related, fixes, severity)
 
 

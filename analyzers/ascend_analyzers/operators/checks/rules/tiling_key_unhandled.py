@@ -98,11 +98,22 @@ def _not_tested(directory: Directory) -> Iterator[Report]:
                 (number := inner.constant(value) or 0) > 0
                 and number not in numbers
                 and not re.search("SUPPORT|INVALID", value.text)
+                and not _is_for_another_dtype(directory, inner, value)
             ):
                 message = tr("tiling sets the key {}, which no `TILING_KEY_IS` of the kernel has", number)
                 yield Report(
                     inner.span(value), message, [Related(tested[0].written.span, tr("the kernel's keys start here"))]
                 )
+
+
+def _is_for_another_dtype(directory: Directory, scope: Scope, key: Node) -> bool:
+    tensors = [cells for table in directory.operators[0].tables.values() for cells, _ in table.cells]
+    declared = {entry.text for cells in tensors for entry in cells.entries}
+    tests = (
+        outer.parts[0].bare for outer in scope.body.around(key) if outer.kind == "if" and outer.parts[1].holds(key)
+    )
+    asked = (part.bare.text for test in tests if test.is_binary("==") for part in test.parts)
+    return any(name.startswith("DT_") and name not in declared for name in asked)
 
 
 def _constants(scope: Scope, key: Node) -> list[tuple[Scope, Node]]:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ascend_analyzers.base.findings import Related, Severity
@@ -8,6 +9,7 @@ from ascend_analyzers.base.rules import Report
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.checks.sets import INTERFACES, Directory
 from ascend_analyzers.operators.gates.gates import Gates
+from ascend_analyzers.operators.repository.layout import SOURCE_SUFFIXES
 from ascend_analyzers.operators.whole.slots import may_shift
 
 
@@ -85,6 +87,9 @@ def _is_always_made(gates: Gates, test: Span) -> bool:
     if function is None or sum(f.name.text in ("IsCapable", function.name.text) for f in code.defined) > 2 - (
         not code.program.mentions("IsCapable")
     ):
+        return False
+    mentions = re.findall(rb"\b%s\b" % re.escape(function.name.text.encode()), code.program.headers[test.path].text)
+    if "static" in function.qualifiers and len(mentions) == 1 and test.path.endswith(SOURCE_SUFFIXES):
         return False
     calls = list(code.calls(function.name.text))
     return not any(
