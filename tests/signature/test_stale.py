@@ -314,3 +314,30 @@ def test_a_short_name_that_is_gone_is_listed(cli, tree, path, code):
     tree(operator(others={path: code}))
     edit(cli, "add-input", DEF, "more", "--like", "x")
     assert left_in(edit(cli, "remove", DEF, "x"), path) == ["this names input `x`, which is gone"]
+
+
+def test_an_attribute_that_is_declared_twice_is_renamed_twice(cli, tree):
+    found = tree(files(TENSORS + 'this->Attr("axis").Int();\n' * 2 + SOC))
+    edit(cli, "rename", DEF, "axis", "dim")
+    assert found.read(DEF).count('Attr("dim")') == 2
+
+
+def test_a_value_that_is_named_after_its_attribute_stays(cli, tree):
+    found = tree(operator("Note(SCALE);", "const int SCALE = 1;"))
+    edit(cli, *MODE)
+    assert "SCALE = 1;" in found.read(TILING)
+
+
+def test_a_list_of_constants_after_another_sides_moves_there_and_back(cli, tree):
+    constants = "const int OUT = 0;\nconst int SPARE = 0;\nconst int FACTOR = 1;\nconst int LAST = 2;"
+    found = tree(operator("context->GetOutputShape(OUT); attrs->GetFloat(FACTOR);", constants))
+    before = found.read(TILING)
+    edit(cli, *MODE)
+    assert "SPARE = 1;" in found.read(TILING)
+    edit(cli, "remove", DEF, "mode")
+    assert found.read(TILING) == before
+
+
+def test_a_row_in_camel_case_is_listed_on_a_rename(cli, tree):
+    tree(operator().replace("| scale |", "| Scale |"))
+    assert left_in(edit(cli, "rename", DEF, "scale", "factor"), README) == ["this still says `scale`"]

@@ -63,13 +63,19 @@ class Constants:
         self._all = sorted((own for own in found.values() if own.span.path in whole.host.paths), key=lambda c: c.span)
         self._others_compute = any(reads_of(whole, other).lost for other in Side if other is not side)
         self._elsewhere = cache(self._other_mentions)
-        self.moving = [own for run in _runs(job, self._all) for own in self._moving_in(run)]
+        self.moving = [
+            own
+            for run in _runs(job, [c for c in self._all if c.span not in self._others])
+            for own in self._moving_in(run)
+        ]
 
     def _may_move(self, own: _Constant) -> bool:
         return self._shift.moves(own.number) and own.number < len(self._slots)
 
     def _is_named(self, own: _Constant) -> bool:
-        return self._whole.host.is_alone and is_index_of(own.name, self._slots[own.number])
+        """The bare name of a member may be one of its values."""
+        is_position = own.span in self._ours or re.search("(?i)index|idx|pos|attr", own.name) or side_in(own.name)
+        return self._whole.host.is_alone and bool(is_position) and is_index_of(own.name, self._slots[own.number])
 
     def _other_mentions(self, own: _Constant) -> list[Span]:
         """Where it is not the index of a read."""
@@ -88,21 +94,12 @@ class Constants:
         )
         texts = (job.source(path).data[max(0, start - 200) : start] for path, start, _ in self._elsewhere(own))
         is_ambiguous = self._others_compute and side_in(own.name) is not self._shift.slot.side
-        return (
-            is_lent
-            or own.span in self._others
-            or any(_LAID_OUT.search(text) or (is_ambiguous and _IN_LIST.search(text)) for text in texts)
-        )
+        return is_lent or any(_LAID_OUT.search(text) or (is_ambiguous and _IN_LIST.search(text)) for text in texts)
 
     def _moving_in(self, run: Sequence[_Constant]) -> list[_Constant]:
         """One moves if it can only mean its slot. Those that are listed in order move together, or not at all."""
         spans, candidates = {own.span for own in run}, list(filter(self._may_move, run))
-        is_list = (
-            self._whole.host.is_alone
-            and len(run) >= _FEWEST_IN_RUN
-            and spans.isdisjoint(self._others)
-            and not spans.isdisjoint(self._ours)
-        )
+        is_list = self._whole.host.is_alone and len(run) >= _FEWEST_IN_RUN and not spans.isdisjoint(self._ours)
 
         def means_its_slot(own: _Constant) -> bool:
             is_read = own.span in self._ours

@@ -78,7 +78,8 @@ def rename_member(job: Job, slots: Sequence[Slot], new: str) -> Outcome:
                 )
         job.take(fixes[0])
     whole = job.after()
-    if any(whole.signature[side][position].name.text != new for side, position, _ in slots):
+    names = {side: [slot.name.text for slot in whole.signature[side]] for side in Side}
+    if any(names[side][position] != new or old in names[side] for side, position, _ in slots):
         raise CommandError(tr("the declarations are computed, so the edited definition would not read as intended"))
     job.apply([Edit(span, new) for span in definition.groups_named(job, old)] if side is Side.ATTRIBUTE else ())
     _rename_strings(job, whole, old, new)

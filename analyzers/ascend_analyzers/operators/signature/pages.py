@@ -66,9 +66,8 @@ def write(job: Job, shift: Shift) -> None:
 
 
 def rename(job: Job, slot: Slot, new: str) -> None:
-    in_camel_case = re.sub(r"_([a-z\d])", lambda part: part[1].upper(), new)
-    rows = rows_for(job, slot)
-    job.apply([Edit(row.name.span, new if row.name.text == slot.name.text else in_camel_case) for row in rows])
+    job.apply([Edit(row.name.span, new) for row in rows_for(job, slot) if row.name.text == slot.name.text])
+    job.leave_each((row.name.span for row in rows_for(job, slot)), tr("this still says `{}`", slot.name.text))
 
 
 def add_dtypes(job: Job, slot: Slot, dtypes: Sequence[str]) -> None:

@@ -16,7 +16,7 @@ from ascend_analyzers.operators.cases.naming import ASPECTS, split_column
 from ascend_analyzers.operators.cases.places import files_testing
 from ascend_analyzers.operators.cases.sheet import Family, Sheet, read_sheet
 from ascend_analyzers.operators.definition.model import Attribute, Tensor
-from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, is_param_header
+from ascend_analyzers.operators.repository.layout import CODE_SUFFIXES, is_param_header, letters_of
 from ascend_analyzers.operators.signature import tuples
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import code_text
@@ -33,11 +33,16 @@ def _sheets(job: Job) -> Iterator[Sheet]:
 
 
 def _columns_of(cases: HostCases, slot: Slot) -> list[int]:
-    meanings = [cases.meanings[column] for column in cases.sheet.header.cells]
+    """Not one that is named after another member, as it is where a driver lags behind the definition."""
+    operator, cells = cases.subject and cases.subject.operator, cases.sheet.header.cells
+    others = {letters_of(own.name.text) for own in (operator.attributes if operator else ()) if own.label != slot.label}
+    meanings = [cases.meanings[column] for column in cells]
     return [
         n
         for n, meaning in enumerate(meanings)
-        if (own := meaning.tensor or meaning.attribute) and own.label == slot.label
+        if (own := meaning.tensor or meaning.attribute)
+        and own.label == slot.label
+        and letters_of(cells[n]) not in others
     ]
 
 

@@ -213,13 +213,13 @@ def match_default(whole: WholeOperator, attribute: Attribute, member: IrMember) 
 def rename_in_definition(whole: WholeOperator, slot: Slot, new: str) -> list[Fix]:
     """Overrides on configs, `Follow` and `To` name the tensor too."""
     operator, names = whole.operator, [slot.name]
+    tensors = [*operator.tensors, *(tensor for config in operator.additions for tensor in config.tensors)]
+    alike = [member for member in (*tensors, *operator.attributes) if member.label == slot.label]
+    # A member may be declared again, as by a config that is used for another SoC too.
+    again = (site for member in alike for site in member.calls[1:] if site.method == member.calls[0].method)
+    names += [member.name for member in alike]
+    names += [Name(slot.name.text, site.argument) for site in again if whole.editor.text(site.argument)[:1] == '"']
     if isinstance(slot.member, Tensor):
-        tensors = [*operator.tensors, *(tensor for config in operator.additions for tensor in config.tensors)]
-        alike = [tensor for tensor in tensors if tensor.label == slot.label]
-        # A config that is used again for another SoC declares its tensors again.
-        again = (site for tensor in alike for site in tensor.calls[1:] if site.method == tensor.calls[0].method)
-        names += [tensor.name for tensor in alike]
-        names += [Name(slot.name.text, site.argument) for site in again if whole.editor.text(site.argument)[:1] == '"']
         targets = [name for t in tensors for name in (t.follow and t.follow.target, t.to_name) if name]
         names += [name for name in targets if slot.side is Side.INPUT and name.text == slot.name.text]
     renamed = [whole.editor.rename(name, new) for name in dict.fromkeys(names)]
