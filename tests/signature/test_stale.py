@@ -331,6 +331,7 @@ def test_a_value_that_is_named_after_its_attribute_stays(cli, tree):
 def test_a_list_of_constants_after_another_sides_moves_there_and_back(cli, tree):
     constants = "const int OUT = 0;\nconst int SPARE = 0;\nconst int FACTOR = 1;\nconst int LAST = 2;"
     found = tree(operator("context->GetOutputShape(OUT); attrs->GetFloat(FACTOR);", constants))
+    edit(cli, "add-attribute", DEF, "last", "--type", "Int", "--default", "0")
     before = found.read(TILING)
     edit(cli, *MODE)
     assert "SPARE = 1;" in found.read(TILING)
@@ -341,3 +342,9 @@ def test_a_list_of_constants_after_another_sides_moves_there_and_back(cli, tree)
 def test_a_row_in_camel_case_is_listed_on_a_rename(cli, tree):
     tree(operator().replace("| scale |", "| Scale |"))
     assert left_in(edit(cli, "rename", DEF, "scale", "factor"), README) == ["this still says `scale`"]
+
+
+def test_an_attribute_that_a_helper_makes_is_not_taken_for_another(cli, tree):
+    test = 'TilingContextPara para("Foo", {{{4}, ge::DT_FLOAT}}, {{{4}, ge::DT_FLOAT}}, {Scale("big")});'
+    found = tree(operator(others={HOST_TEST: test}))
+    assert left_in(edit(cli, "remove", DEF, "axis"), HOST_TEST) and found.read(HOST_TEST).strip() == test

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
@@ -63,11 +64,8 @@ class Constants:
         self._all = sorted((own for own in found.values() if own.span.path in whole.host.paths), key=lambda c: c.span)
         self._others_compute = any(reads_of(whole, other).lost for other in Side if other is not side)
         self._elsewhere = cache(self._other_mentions)
-        self.moving = [
-            own
-            for run in _runs(job, [c for c in self._all if c.span not in self._others])
-            for own in self._moving_in(run)
-        ]
+        positions = [own for own in self._all if own.span not in self._others and own.number < len(self._slots)]
+        self.moving = [own for run in _runs(job, positions) for own in self._moving_in(run)]
 
     def _may_move(self, own: _Constant) -> bool:
         return self._shift.moves(own.number) and own.number < len(self._slots)
@@ -103,14 +101,23 @@ class Constants:
 
         def means_its_slot(own: _Constant) -> bool:
             is_read = own.span in self._ours
-            is_index = all(any(index.contains(span) for index in self._lost) for span in self._elsewhere(own))
-            if is_list and not _NUMERAL.fullmatch(letters_of(own.name)) and (is_read or is_index):
+            uses = self._elsewhere(own)
+            is_index = uses and all(any(index.contains(span) for index in self._lost) for span in uses)
+            if is_list and not _is_numeral(own) and (is_read or is_index):
                 return True
             return self._is_named(own) or (is_read and not _A_NUMBER.search(own.name) and not self._elsewhere(own))
 
         meant = list(filter(means_its_slot, candidates))
         free = [own for own in meant if not self._is_pinned(own)]
-        return [own for own in free if own.literal] if len(free) == len(meant) or not is_list else []
+        moving = {own for own in free if own.literal} if len(free) == len(meant) or not is_list else set()
+        # One that nothing uses keeps in step with its neighbour.
+        for own, other in (*pairwise(reversed(candidates)), *pairwise(candidates)):
+            is_idle = not (
+                other.span in self._ours or self._elsewhere(other) or self._is_pinned(other) or _is_numeral(other)
+            )
+            if own in moving and is_idle and abs(own.number - other.number) == 1 and self._whole.host.is_alone:
+                moving.add(other)
+        return list(moving)
 
     def leave_the_rest(self) -> None:
         job, shift, side, program = self._job, self._shift, self._shift.slot.side, self._code.program
@@ -156,6 +163,10 @@ class Constants:
                 and any(shift.moves(s.position) and is_index_of(field[1].decode(), s) for s in self._slots)
             )
             job.leave_each(given, unfollowed)
+
+
+def _is_numeral(own: _Constant) -> bool:
+    return _NUMERAL.fullmatch(letters_of(own.name)) is not None
 
 
 def _declared(whole: WholeOperator, program: Program) -> Iterator[_Constant]:

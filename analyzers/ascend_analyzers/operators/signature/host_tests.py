@@ -88,12 +88,17 @@ def _attribute(whole: WholeOperator, source: Source, test: HostTest, shift: Shif
     if not braces or not braces.items:
         is_needed = shift.step > 0 and member.required and test.succeeds
         return None if is_needed or (test.hides_attributes and shift.is_reordering(whole)) else []
-    names, factory = [letters_of(name.text) for name in test.attributes], _FACTORY.search(source.data, *braces.span[1:])
+    names, factory = (
+        [letters_of(name.text) for name in test.attributes],
+        _FACTORY.search(source.data, *braces.span[1:]) or _FACTORY.search(source.data),
+    )
     if shift.step < 0:
         own, declared = letters_of(shift.name), {letters_of(slot.name.text) for slot in whole.signature[Side.ATTRIBUTE]}
         if own not in names and not declared.isdisjoint(names[position : position + 1]):
             # The test leaves it out.
             return []
+        if own not in names and len(names) < len(declared):
+            return None if position < len(names) else []
         return _in_pieces(source, test.pieces or [braces], names.index(own) if own in names else position, -1, "")
     if letters_of(shift.name) in names:
         return []

@@ -214,7 +214,8 @@ def rename_in_definition(whole: WholeOperator, slot: Slot, new: str) -> list[Fix
     """Overrides on configs, `Follow` and `To` name the tensor too."""
     operator, names = whole.operator, [slot.name]
     tensors = [*operator.tensors, *(tensor for config in operator.additions for tensor in config.tensors)]
-    alike = [member for member in (*tensors, *operator.attributes) if member.label == slot.label]
+    members: list[Tensor | Attribute] = [*tensors, *operator.attributes]
+    alike = [member for member in members if member.label == slot.label]
     # A member may be declared again, as by a config that is used for another SoC too.
     again = (site for member in alike for site in member.calls[1:] if site.method == member.calls[0].method)
     names += [member.name for member in alike]
