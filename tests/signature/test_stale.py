@@ -25,11 +25,13 @@ def left_in(result, path):
 
 
 def test_constants_that_count_up_move_together(cli, tree):
-    constants = "const int AXIS = 0;\nconst int FACTOR = 1;\nconst int SPARE = 2;\nconst int ATTR_NUM = 3;"
+    constants = "const int AXIS_IDX = 0;\nconst int FACTOR = 1;\nconst int SPARE_IDX = 2;\nconst int ATTR_NUM = 3;"
     found = tree(operator("attrs->GetFloat(FACTOR); Note(FACTOR, ATTR_NUM);", constants))
     edit(cli, "add-attribute", DEF, "spare", "--type", "Int", "--default", "0")
     assert "this count may have to change for attribute `mode`" in left_in(edit(cli, *MODE), TILING)
-    assert "AXIS = 1;\nconst int FACTOR = 2;\nconst int SPARE = 3;\nconst int ATTR_NUM = 3;" in found.read(TILING)
+    assert "AXIS_IDX = 1;\nconst int FACTOR = 2;\nconst int SPARE_IDX = 3;\nconst int ATTR_NUM = 3;" in found.read(
+        TILING
+    )
 
 
 def test_a_numeral_gives_way_to_the_next(cli, tree):
@@ -74,7 +76,8 @@ def test_a_number_that_is_not_moved_is_listed_where_it_is_used(cli, tree, words,
             "int at = 0;\nattrs->GetInt(at); context->GetInputShape(at); at++;",
             "= 0;\nattrs->GetInt(at); context->GetInputShape(at);",
         ),
-        ("const int WIDER_INDEX = 5;", "attrs->GetInt(WIDER_INDEX);", "attrs->GetInt(WIDER_INDEX);"),
+        ("const int WIDER_INDEX = 5;", "attrs->GetInt(WIDER_INDEX);", "WIDER_INDEX = 6;"),
+        ("const int FACTOR = 1;\nconst int HALVES = 2;", "attrs->GetFloat(FACTOR);", "HALVES = 2;"),
         ('const Table NAMES = {{1, "scale"}, {1, "other"}};', "", '{{2, "scale"}, {1, "other"}}'),
     ],
 )
@@ -329,12 +332,12 @@ def test_a_value_that_is_named_after_its_attribute_stays(cli, tree):
 
 
 def test_a_list_of_constants_after_another_sides_moves_there_and_back(cli, tree):
-    constants = "const int OUT = 0;\nconst int SPARE = 0;\nconst int FACTOR = 1;\nconst int LAST = 2;"
+    constants = "const int OUT = 0;\nconst int SPARE_IDX = 0;\nconst int FACTOR = 1;\nconst int LAST = 2;"
     found = tree(operator("context->GetOutputShape(OUT); attrs->GetFloat(FACTOR);", constants))
     edit(cli, "add-attribute", DEF, "last", "--type", "Int", "--default", "0")
     before = found.read(TILING)
     edit(cli, *MODE)
-    assert "SPARE = 1;" in found.read(TILING)
+    assert "SPARE_IDX = 1;" in found.read(TILING)
     edit(cli, "remove", DEF, "mode")
     assert found.read(TILING) == before
 
@@ -348,3 +351,19 @@ def test_an_attribute_that_a_helper_makes_is_not_taken_for_another(cli, tree):
     test = 'TilingContextPara para("Foo", {{{4}, ge::DT_FLOAT}}, {{{4}, ge::DT_FLOAT}}, {Scale("big")});'
     found = tree(operator(others={HOST_TEST: test}))
     assert left_in(edit(cli, "remove", DEF, "axis"), HOST_TEST) and found.read(HOST_TEST).strip() == test
+
+
+def test_a_launch_with_several_lists_of_attributes(cli, tree):
+    found = tree(operator().replace("OP_ATTR(axis, scale)", "OP_ATTR(axis), OP_ATTR(scale)"))
+    edit(cli, "add-attribute", DEF, "flag", "--type", "Bool", "--default", "true", "--position", "1")
+    assert "OP_ATTR(axis), OP_ATTR(true, scale)" in found.read(LAUNCHER)
+    edit(cli, "remove", DEF, "axis")
+    assert "OP_OUTPUT(y), OP_ATTR(true, scale)" in found.read(LAUNCHER)
+
+
+def test_attributes_in_a_variable_are_edited(cli, tree):
+    test = """std::vector<OpAttr> attrs_({{"axis", AV::CreateFrom<int64_t>(0)}});
+        TilingContextPara para("Foo", {{{4}, ge::DT_FLOAT}}, {{{4}, ge::DT_FLOAT}}, attrs_);"""
+    found = tree(operator(others={HOST_TEST: test}))
+    edit(cli, *MODE)
+    assert 'attrs_({{"mode", AV::CreateFrom<int64_t>(3)}, {"axis"' in found.read(HOST_TEST)

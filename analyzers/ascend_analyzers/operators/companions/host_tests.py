@@ -15,7 +15,7 @@ from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.repository.layout import HOST_TESTS
 
 _CONTEXT = re.compile(rb"ContextPara\s*\w*\s*[({](?=\s*(?:\"|\w+\s*,))|NodeAttrs\s*\(")
-_DECLARED = re.compile(rb"\s*=?\s*(?=\{)")
+_DECLARED = re.compile(rb"\s*[=(]?\s*(?=\{)")
 _NEARBY = 4000
 _STRING = re.compile(rb'"(\w*)"')
 _DTYPE = re.compile(rb"\bDT_\w+")
@@ -93,7 +93,7 @@ def read_host_tests(project: Project, path: str) -> list[HostTest]:
 def _list_named(text: bytes, argument: Span) -> Braces | None:
     """The list that a variable starts with, if nothing touches it on its way to the context."""
     name, start = text[argument.start : argument.end], max(0, argument.start - _NEARBY)
-    at = text.rfind(name, start, argument.start) if name.isalnum() else -1
+    at = text.rfind(name, start, argument.start) if name.replace(b"_", b"").isalnum() else -1
     declared = _DECLARED.match(text, at + len(name)) if at > 0 and text[start:at].endswith(b"> ") else None
     return declared and braces_at(argument.path, text, declared.end())
 

@@ -64,16 +64,24 @@ class Constants:
         self._all = sorted((own for own in found.values() if own.span.path in whole.host.paths), key=lambda c: c.span)
         self._others_compute = any(reads_of(whole, other).lost for other in Side if other is not side)
         self._elsewhere = cache(self._other_mentions)
-        positions = [own for own in self._all if own.span not in self._others and own.number < len(self._slots)]
+        positions = [own for own in self._all if own.span not in self._others and self._is_position(own)]
         self.moving = [own for run in _runs(job, positions) for own in self._moving_in(run)]
 
+    def _is_position(self, own: _Constant) -> bool:
+        """The IR may have more members than the definition."""
+        return own.number < len(self._slots) or own.span in self._ours
+
     def _may_move(self, own: _Constant) -> bool:
-        return self._shift.moves(own.number) and own.number < len(self._slots)
+        return self._shift.moves(own.number) and self._is_position(own)
 
     def _is_named(self, own: _Constant) -> bool:
         """The bare name of a member may be one of its values."""
         is_position = own.span in self._ours or re.search("(?i)index|idx|pos|attr", own.name) or side_in(own.name)
-        return self._whole.host.is_alone and bool(is_position) and is_index_of(own.name, self._slots[own.number])
+        return (
+            self._whole.host.is_alone
+            and bool(is_position)
+            and any(is_index_of(own.name, slot) for slot in self._slots[own.number :][:1])
+        )
 
     def _other_mentions(self, own: _Constant) -> list[Span]:
         """Where it is not the index of a read."""
@@ -115,7 +123,14 @@ class Constants:
             is_idle = not (
                 other.span in self._ours or self._elsewhere(other) or self._is_pinned(other) or _is_numeral(other)
             )
-            if own in moving and is_idle and abs(own.number - other.number) == 1 and self._whole.host.is_alone:
+            is_index = _INDEX.search(other.name) or side_in(other.name) is self._shift.slot.side
+            if (
+                own in moving
+                and is_idle
+                and is_index
+                and abs(own.number - other.number) == 1
+                and self._whole.host.is_alone
+            ):
                 moving.add(other)
         return list(moving)
 

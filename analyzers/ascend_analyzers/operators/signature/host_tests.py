@@ -21,7 +21,7 @@ from ascend_analyzers.operators.signature.spellings import is_made_of
 from ascend_analyzers.operators.whole.operator import WholeOperator
 from ascend_analyzers.operators.whole.slots import Slot
 
-_FACTORY = re.compile(rb"[\w:]*AnyValue::CreateFrom")
+_FACTORY = re.compile(rb"[\w:]*\w::CreateFrom")
 _FAKED = {Side.INPUT: rb"\bIrInstanceNum\b|\bNodeInputTd\b", Side.OUTPUT: rb"\bNodeOutputTd\b|\bOutputShapes\b"}
 _COLLECTS = (
     rb"if \(param\.%(side)sInstance\[(\d+)\] != 0\) \{\s*%(side)ss\.push_back\(param\.\w+\);\s*\}"

@@ -35,10 +35,7 @@ def write(job: Job, shift: Shift) -> None:
     mixed = {_counter(use) for use in whole.host.uses if use.side is not side} - {None}
     reads.lost.extend(use.argument for use in reads.followed if _counter(use) in mixed)
     reads.followed[:] = [use for use in reads.followed if _counter(use) not in mixed]
-    # A name for a position that the operator lacks is a wider sibling's.
-    moving = [
-        u for u in reads.followed if shift.moves(u.value) and (u.value < len(whole.signature[side]) or not u.constant)
-    ]
+    moving = [use for use in reads.followed if shift.moves(use.value)]
     borrowers = shared_code.borrowers_of(job, Role.HOST) if shift.moves(len(whole.signature[side]) - 1) else {}
     for use in moving:
         if others := sorted(whole.host.other_users(use)) or shared_code.operators_with(borrowers, use.argument.path):

@@ -37,7 +37,7 @@ def _is_another(job: Job, shift: Shift, arguments: Sequence[Node]) -> bool:
 
 
 def write(job: Job, shift: Shift) -> None:
-    (side, position, member), edits = shift.slot, list[Edit]()
+    (side, _, member), edits = shift.slot, list[Edit]()
     macro, value = next(name for name, own in MACROS.items() if own is side), _value(member)
     for launch in launches(job.code(Role.ACLNN), job.before.type, (AI_CORE, INFERENCE, AI_CPU)):
         scope, call = launch.scope, launch.call
@@ -57,12 +57,15 @@ def write(job: Job, shift: Shift) -> None:
             elif shift.step > 0:
                 job.leave(place, tr("the AI CPU operator does not have `{}`", shift.name))
             continue
-        if shift.is_partial and position < len(given):
+        if shift.is_partial and shift.slot.position < len(given):
             continue
-        braces = braces_after(source.path, text, scope.word_span(lists[0]).end) if len(lists) == 1 else None
-        is_plain = (
-            outer and scope.is_written(call) and len(lists) < 2 and (len(braces.items) if braces else 0) == len(given)
-        )
+        # Of several lists, the one that holds the position.
+        position = shift.slot.position
+        while len(lists) > 1 and position >= len(lists[0].arguments):
+            position, lists = position - len(lists[0].arguments), lists[1:]
+        given = list(lists[0].arguments) if lists else []
+        braces = braces_after(source.path, text, scope.word_span(lists[0]).end) if lists else None
+        is_plain = outer and scope.is_written(call) and (len(braces.items) if braces else 0) == len(given)
         is_plain = is_plain and not (shift.step < 0 and _is_another(job, shift, given[position : position + 1]))
         if position + (shift.step < 0) > len(given) or not is_plain or not outer:
             if shift.step > 0 or position < len(given):
