@@ -3,6 +3,8 @@
 import pytest
 
 from tests.opdef.test_rule_examples import operator_of
+from tests.operator.fixtures import SOC, TENSORS, files
+from tests.support import definition
 
 HOST, KERNEL = "// op_host/foo_tiling.cpp\n", "// op_kernel/foo.h\n"
 CASES = [
@@ -287,6 +289,27 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
         ("DT_INT8", "DT_FLOAT16"),
     ),
     (
+        "host-attr-type",
+        """// op_host/foo_def.cpp
+this->Input("x"); this->Output("y"); this->Attr("flag").Bool();
+// op_host/foo_tiling.cpp
+        int Read(Attrs* attrs) { auto flag = attrs->GetAttrPointer<float>(0); return flag == nullptr; }
+        IMPL_OP_OPTILING(Foo).Tiling(Read);""",
+        ("flag == nullptr", "*flag"),
+    ),
+    (
+        "tiling-refuses-dtype",
+        HOST
+        + """static const std::set<ge::DataType> TILED = {ge::DT_FLOAT};
+        static ge::graphStatus Old(gert::TilingContext* context) {
+            auto dtype = context->GetInputDesc(0)->GetDataType();
+            OP_CHECK_IF(TILED.count(dtype) == 0, OP_LOGE("Foo", "no"), return ge::GRAPH_FAILED);
+            return ge::GRAPH_SUCCESS;
+        }
+        IMPL_OP_OPTILING(Foo).Tiling(Newer);""",
+        ("Newer", "Old"),
+    ),
+    (
         "host-zero-divisor",
         HOST
         + """bool Fits(int rows, int cores) { return rows % cores != 0; }
@@ -300,3 +323,10 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_only_the_mistake_is_found(tree, rule, code, change, is_changed):
     assert len(tree(operator_of((code.replace(*change) if is_changed else code) + "\n")).findings(rule)) == is_changed
+
+
+@pytest.mark.parametrize(("name", "severity"), [("Foo", "info"), ("FoV2", "warning")])
+def test_inference_may_be_registered_for_the_public_operator(tree, name, severity):
+    code = f"IMPL_OP_OPTILING(FooV2).Tiling(Tile);\nIMPL_OP_INFERSHAPE({name}).InferShape(Infer);"
+    found = tree(files(definition(TENSORS + SOC).replace("Foo", "FooV2"), tiling=code))
+    assert [finding.severity.label for finding in found.findings("impl-op-type")] == [severity]

@@ -78,6 +78,14 @@ def test_an_edit_and_its_reverse_restore_every_byte(cli, tree, tmp_path, there, 
         ("", "int at = 0;\n    attrs->GetInt(at++);", "    at++; // mode\n    attrs->GetInt(at++);"),
         ("void Read(Attrs* attrs, int at) { attrs->GetFloat(at); }", "Read(attrs, 1);", "Read(attrs, 2);"),
         ("const int ATTR_SCALE_IDX = 1;", "", "ATTR_SCALE_IDX = 2;"),
+        (
+            "",
+            "int at = 0;\nattrs->GetInt(at); context->GetInputShape(at); at++;",
+            "= 0;\nattrs->GetInt(at); context->GetInputShape(at);",
+        ),
+        ("const int WIDER_INDEX = 5;", "attrs->GetInt(WIDER_INDEX);", "WIDER_INDEX = 6;"),
+        ("const int FACTOR = 1;\nconst int HALVES = 2;", "attrs->GetFloat(FACTOR);", "HALVES = 2;"),
+        ('const Table NAMES = {{1, "scale"}, {1, "other"}};', "", '{{2, "scale"}, {1, "other"}}'),
     ],
 )
 def test_an_index_moves_however_it_is_written(cli, tree, before, reads, expected):

@@ -68,28 +68,6 @@ def test_a_number_that_is_not_moved_is_listed_where_it_is_used(cli, tree, words,
     assert before in found.read(TILING)
 
 
-@pytest.mark.parametrize(
-    ("before", "reads", "expected"),
-    [
-        (
-            "",
-            "int at = 0;\nattrs->GetInt(at); context->GetInputShape(at); at++;",
-            "= 0;\nattrs->GetInt(at); context->GetInputShape(at);",
-        ),
-        ("const int WIDER_INDEX = 5;", "attrs->GetInt(WIDER_INDEX);", "WIDER_INDEX = 6;"),
-        ("const int FACTOR = 1;\nconst int HALVES = 2;", "attrs->GetFloat(FACTOR);", "HALVES = 2;"),
-        ('const Table NAMES = {{1, "scale"}, {1, "other"}};', "", '{{2, "scale"}, {1, "other"}}'),
-    ],
-)
-def test_only_this_sides_positions_move(cli, tree, before, reads, expected):
-    found = tree(operator(reads, before))
-    original = found.read(TILING)
-    edit(cli, *MODE)
-    assert expected in found.read(TILING)
-    edit(cli, "remove", DEF, "mode")
-    assert found.read(TILING) == original
-
-
 def test_code_that_another_operator_includes_is_not_renumbered(cli, tree):
     shared = "void Read(Attrs* attrs) { attrs->GetInt(0); }"
     tree(operator(others={"foo/op_host/read.h": shared, "bar/op_host/bar.cpp": '#include "../../foo/op_host/read.h"'}))

@@ -11,8 +11,6 @@ from ascend_analyzers.base.project import Project, is_walked
 from ascend_analyzers.base.settings_file import PYPROJECT, SETTINGS_FILE
 from ascend_analyzers.check.patterns import ANY_NAME, Pattern, Patterns, compiled, is_below
 
-# What CANN's repositories copy to start an operator from. It has blanks to fill in.
-_SCAFFOLD = os.sep + os.path.join("scripts", "opgen", "template")
 _GITIGNORE = ".gitignore"
 _TELLING_NAMES = frozenset({_GITIGNORE, ".git", SETTINGS_FILE, PYPROJECT})
 
@@ -40,7 +38,6 @@ class Sieve:
         return [
             name
             for name in filter(is_walked, listing.folders)
-            if not (prefix + name).endswith(_SCAFFOLD)
             if in_force and not self._hides(in_force, prefix + name, True)
         ]
 

@@ -118,25 +118,19 @@ class Constants:
         meant = list(filter(means_its_slot, candidates))
         free = [own for own in meant if not self._is_pinned(own)]
         moving = {own for own in free if own.literal} if len(free) == len(meant) or not is_list else set()
-        # One that nothing uses keeps in step with its neighbour.
         for own, other in (*pairwise(reversed(candidates)), *pairwise(candidates)):
-            is_idle = not (
-                other.span in self._ours or self._elsewhere(other) or self._is_pinned(other) or _is_numeral(other)
-            )
-            is_index = _INDEX.search(other.name) or side_in(other.name) is self._shift.slot.side
-            if (
-                own in moving
-                and is_idle
-                and is_index
-                and abs(own.number - other.number) == 1
-                and self._whole.host.is_alone
-            ):
+            if own in moving and abs(own.number - other.number) == 1 and self._is_unused_index(other):
                 moving.add(other)
         return list(moving)
 
+    def _is_unused_index(self, own: _Constant) -> bool:
+        """It keeps in step with its neighbour."""
+        is_index = (_INDEX.search(own.name) or side_in(own.name) is self._shift.slot.side) and not _is_numeral(own)
+        is_used = own.span in self._ours or self._elsewhere(own) or self._is_pinned(own)
+        return self._whole.host.is_alone and bool(is_index) and not is_used
+
     def leave_the_rest(self) -> None:
-        job, shift, side, program = self._job, self._shift, self._shift.slot.side, self._code.program
-        unfollowed = tr("this index cannot be followed; check that it is still right")
+        job, shift, side = self._job, self._shift, self._shift.slot.side
         count = tr("this count may have to change for {}", shift.slot.label)
         for own in (own for own in self._all if own not in self.moving):
             if own.number == len(self._slots) and re.fullmatch(
@@ -153,31 +147,30 @@ class Constants:
                 job.leave_each(
                     self._elsewhere(own), tr("`{}` is still {}; check that this is right", own.name, own.number)
                 )
-        moved = {own.name for own in self.moving}
-        for scope, call in self._code.calls(*_COUNTERS[side]):
-            limits = (part.bare for part in scope.body.taker(call).parts if scope.body.taker(call).kind == "binary")
-            job.leave_each(
-                (
-                    scope.span(limit)
-                    for limit in limits
-                    if (scope.constant(limit) or 0) > shift.slot.position
-                    and limit.text not in moved
-                    and shift.is_reordering(self._whole)
-                ),
-                count,
-            )
-        for path in self._code.paths if shift.is_reordering(self._whole) else ():
-            text = program.headers[path].text
-            tables = re.finditer(_TABLE % side.value.encode(), text) if side is not Side.ATTRIBUTE else ()
-            job.leave_each((Span(path, *table.span(1)) for table in tables), unfollowed)
-            given = (
-                Span(path, *field.span(2))
-                for field in ASSIGNED.finditer(text)
-                if re.fullmatch(rb"k?[A-Z]\w+", field[2])
-                and field[2].decode() not in moved
-                and any(shift.moves(s.position) and is_index_of(field[1].decode(), s) for s in self._slots)
-            )
-            job.leave_each(given, unfollowed)
+        if shift.is_reordering(self._whole):
+            moved = {own.name for own in self.moving}
+            job.leave_each(self._guards(moved), count)
+            job.leave_each(self._handed_on(moved), tr("this index cannot be followed; check that it is still right"))
+
+    def _guards(self, moved: set[str]) -> Iterator[Span]:
+        """The limits in tests such as `GetAttrNum() >= 4`."""
+        for scope, call in self._code.calls(*_COUNTERS[self._shift.slot.side]):
+            test = scope.body.taker(call)
+            for limit in (part.bare for part in test.parts if test.kind == "binary"):
+                if (scope.constant(limit) or 0) > self._shift.slot.position and limit.text not in moved:
+                    yield scope.span(limit)
+
+    def _handed_on(self, moved: set[str]) -> Iterator[Span]:
+        """Tables by position, and fields that are given a constant, for code elsewhere to read."""
+        side, later = self._shift.slot.side, [slot for slot in self._slots if self._shift.moves(slot.position)]
+        for path in self._code.paths:
+            text = self._code.program.headers[path].text
+            for table in re.finditer(_TABLE % side.value.encode(), text) if side is not Side.ATTRIBUTE else ():
+                yield Span(path, *table.span(1))
+            for field in ASSIGNED.finditer(text):
+                is_stale = re.fullmatch(rb"k?[A-Z]\w+", field[2]) and field[2].decode() not in moved
+                if is_stale and any(is_index_of(field[1].decode(), slot) for slot in later):
+                    yield Span(path, *field.span(2))
 
 
 def _is_numeral(own: _Constant) -> bool:
