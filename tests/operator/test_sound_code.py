@@ -274,9 +274,9 @@ void WithoutMask(gert::TilingContext* context) { Use(context->GetInputShape(QUER
             GlobalTensor<float> x, y;
             void In() { auto t = queue.AllocTensor<float>(); DataCopy(t, x, 8); queue.EnQue(t);
                 Wait<HardEvent::MTE2_MTE3>(); }
-            void Out() { LocalTensor<float> t = queue.DeQue<float>(); DataCopy(y, t, 8); }
+            void Out() { LocalTensor<float> t = queue.DeQue<float>(); DataCopy(y, t, 8); Wait<HardEvent::MTE3_MTE2>(); }
         };""",
-        ("Wait<HardEvent::MTE2_MTE3>();", ""),
+        ("Wait<HardEvent::MTE3_MTE2>();", ""),
     ),
     (
         "tiling-key-unhandled",

@@ -224,7 +224,9 @@ class _Run:
             list(self._code.naming(name, re.compile(rb"\b%s\.(?:template )?%s" % (re.escape(name.encode()), method))))
             for method in (b"AllocTensor", b"EnQue")
         )
-        is_awaited = any(f.has("MTE2_MTE3", "PIPE_ALL") for f in senders if f is not own)
+        # The next copy in has to wait for the copy out as well.
+        waits = ("PIPE_ALL", *["MTE2_MTE3"] * bool(own and own.has("MTE3_MTE2", "PIPE_ALL")))
+        is_awaited = any(f.has(*waits) for f in senders if f is not own)
         return not is_awaited and (not fillers or any(f.has("Copy", "Load") for f in fillers))
 
     def _may_enter(self, callee: Function) -> bool:
