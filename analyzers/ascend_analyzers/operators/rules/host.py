@@ -58,7 +58,7 @@ def _may_be_public(whole: WholeOperator, name: str) -> bool:
     """Like `Foo` for the kernel `FooV3`: whole words differ, and tiling has the right name."""
     ours, theirs = (_WORD.findall(own) for own in (whole.type, name))
     is_tiled = any(r.operator_type.text == whole.type for r in whole.host.registrations)
-    return is_tiled and (ours[: len(theirs)] == theirs or ours == [*theirs[:-1], "Backward"])
+    return is_tiled and ours[: len(theirs)] == theirs
 
 
 def _registers(registration: Registration, link: str) -> bool:
