@@ -71,9 +71,20 @@ def test_crlf_is_an_error_only_if_it_loses_a_value(tree):
     assert "error" not in severities({"note": ""})
 
 
-def test_a_list_without_a_shape_is_absent(tree):
-    foo = suite(tree, {"outShape": ""}, param=PARAM.replace('GetTensorGE(row, "out', 'GetTensorListGE(row, "out'))
-    assert not foo.findings("csv-partial-tensor")
+@pytest.mark.parametrize(
+    ("reader", "counts", "expected"),
+    [
+        ("GetTensorGE", "param.inputInstance, ", 1),
+        ("GetTensorGE", "", 0),
+        ("GetTensorListGE", "param.inputInstance, ", 0),
+    ],
+)
+def test_a_tensor_without_a_shape_is_present_only_if_it_is_counted(tree, reader, counts, expected):
+    param, driver = (
+        PARAM.replace('GetTensorGE(row, "out', f'{reader}(row, "out'),
+        TEST.replace("&info", counts + "&info"),
+    )
+    assert len(suite(tree, {"outShape": ""}, param=param, driver=driver).findings("csv-partial-tensor")) == expected
 
 
 def test_one_misspelling_down_a_file_is_one_finding_with_one_fix(tree):

@@ -96,6 +96,20 @@ def test_api_cases_are_checked_for_syntax_only(tree):
     assert found(foo) == ["hint[ttk-file-name] api_name", "error[ttk-syntax] {'a'"]
 
 
+@pytest.mark.parametrize(
+    ("path", "is_skipped"),
+    [("ttk_kernel_a.csv", False), ("arch35/ttk_geir_a.csv", False), ("cases/ttk_kernel_a.csv", True)],
+)
+def test_ci_looks_into_the_folders_of_architectures_alone(tree, path, is_skipped):
+    assert len(with_cells(tree, {}, path=f"foo/tests/st/{path}").findings("ttk-file-name")) == is_skipped
+
+
+def test_ignored_columns_that_hold_something_are_one_hint(tree):
+    foo = with_cells(tree, {"owner": "a", "ticket": "b", "spare": ""})
+    [finding] = foo.analysis.findings_in(foo.path(TTK))
+    assert finding.count == 2
+
+
 SHAPE = st.lists(st.integers(-3, 1000), max_size=4).map(tuple)
 
 

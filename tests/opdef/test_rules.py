@@ -439,9 +439,14 @@ CONFIGS = {
     "a config that is never passed on": """
         OpAICoreConfig config;
         //             ^^^^^^ hint[config-unused] `config` is never passed to `AddConfig`, so its settings are lost
-        config.DynamicFormatFlag(true);
+        config.DynamicFormatFlag(false);
         AICore().AddConfig("ascend950");
         //       ^^^^^^^^^ other
+    """,
+    "a config that repeats the defaults": """
+        OpAICoreConfig config;
+        config.DynamicFormatFlag(true);
+        AICore().AddConfig("ascend950");
     """,
     "a lost kernel file or tensor is a warning": """
         OpAICoreConfig a, b;

@@ -339,13 +339,21 @@ def test_the_type_that_is_read_can_show_that_a_constant_is_only_misnamed(tree):
     assert summary(host(tree, "attrs->GetFloat(MODE_INDEX);", "const int MODE_INDEX = 1;")) == []
 
 
-@pytest.mark.parametrize(("interface", "fixes"), [("aclnn", 0), ("aclnn_exclude", 1)])
-def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, interface, fixes):
-    registration = "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
-    [finding] = tree(
-        files(tiling=registration, cmake=f"add_modules_sources(OPTYPE foo ACLNNTYPE {interface})")
-    ).findings()
-    assert (finding.rule, len(finding.fixes)) == ("value-depend-missing", fixes)
+ASKS_FOR_X = "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
+
+
+@pytest.mark.parametrize(("cmake", "fixes"), [("add_modules_sources(OPTYPE foo ACLNNTYPE aclnn)", 0), ("", 1)])
+def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, cmake, fixes):
+    [finding] = tree(files(tiling=ASKS_FOR_X, cmake=cmake)).findings("value-depend-missing")
+    assert len(finding.fixes) == fixes
+
+
+@pytest.mark.parametrize("mark", ["", ".ValueDepend(OPTIONAL)"])
+def test_a_hand_written_interface_needs_no_value_depend_unless_another_input_has_it(tree, mark):
+    tensors = f'this->Input("x"); this->Input("sizes"){mark}; this->Output("y");'
+    found = tree(files(tensors, tiling=ASKS_FOR_X, cmake="add_modules_sources(OPTYPE foo ACLNNTYPE aclnn_exclude)"))
+    ends = [(f.message.split(", ")[-2], f.fixes) for f in found.findings("value-depend-missing")]
+    assert ends == [("and not for that of input `sizes`", ())] * bool(mark)
 
 
 @pytest.mark.parametrize(("owner", "expected"), [("this->", 1), ("config.", 0)])

@@ -316,6 +316,32 @@ this->Input("x"); this->Output("y"); this->Attr("flag").Bool();
         int Share(int rows, int cores) { return cores / (rows % cores); }""",
         ("rows % cores != 0", "true"),
     ),
+    (
+        "cpp-format-arguments",
+        HOST + 'void Log(size_t rank, gert::Shape& x) { size_t dims = x.GetDimNum(); OP_LOGE("Foo", "%d", dims); }',
+        ("x.GetDimNum()", "rank"),
+    ),
+    (
+        "kernel-offset-overflow",
+        KERNEL + "half At(GlobalTensor<half> x, int a, int b, int c) { int64_t at = a * b; return x.GetValue(at); }",
+        ("a * b;", "a * b * c;"),
+    ),
+    (
+        "cmake-missing-dependency",
+        """// ../cmake/func.cmake
+set(KEYWORDS OPTYPE ACLNNTYPE DEPENDENCIES)
+// ../bar/op_kernel/bar.h
+struct Bar {};
+// CMakeLists.txt
+if(foo IN_LIST ASCEND_OP_NAME)
+  list(APPEND ASCEND_OP_NAME bar)
+endif()
+// op_host/CMakeLists.txt
+add_modules_sources(OPTYPE foo ACLNNTYPE aclnn)
+// op_kernel/foo.h
+#include "../bar/bar.h\"""",
+        ("ASCEND_OP_NAME bar", "ASCEND_OP_NAME baz"),
+    ),
 ]
 
 
@@ -330,3 +356,24 @@ def test_inference_may_be_registered_for_the_public_operator(tree, name, severit
     code = f"IMPL_OP_OPTILING(FooV2).Tiling(Tile);\nIMPL_OP_INFERSHAPE({name}).InferShape(Infer);"
     found = tree(files(definition(TENSORS + SOC).replace("Foo", "FooV2"), tiling=code))
     assert [finding.severity.label for finding in found.findings("impl-op-type")] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("last", "buffer", "severity"), [("width", "64", "warning"), ("width", "width_ * 2", "info"), ("kW", "64", "info")]
+)
+def test_what_fits_on_the_chip_is_no_large_dim(tree, last, buffer, severity):
+    code = f"""{HOST}void Tile(const gert::Shape& x, Plan& plan) {{
+        plan.set_rows(x.GetDim(0)); plan.set_height(x.GetDim(1)); plan.set_{last}(x.GetDim(2));
+    }}\n{KERNEL}struct Plan {{ uint32_t rows, height, {last}; }};
+    struct Foo {{
+        void Init(const Plan& tiling) {{ {last}_ = tiling.{last}; pipe.InitBuffer(tile, {buffer}); }}
+        half At(const Plan& tiling, GlobalTensor<half> x) {{
+            return x.GetValue(tiling.rows * tiling.height * {last}_); }}
+        uint32_t {last}_;
+    }};\n"""
+    assert [found.severity.label for found in tree(operator_of(code)).findings("kernel-offset-overflow")] == [severity]
+
+
+def test_a_listed_folder_builds_the_operators_in_it(tree):
+    script = 'if [ "$1" = a2 ]; then\n  CUSTOM_OPS="family"\n  SOC_ARG="ascend910b"\nfi'
+    assert not tree(files(others={"build_aclnn.sh": script}).replace("//- foo", "//- family/foo")).findings()

@@ -65,6 +65,11 @@ def test_unlisted(tree):
     ]
 
 
+def test_a_list_of_another_repository_leaves_out_nothing(tree):
+    rows = "".join(f"  - theirs_{letter}\n" for letter in "abcdefgh")
+    assert not tree(TRANSFORMER + operators("add") + listed(f"operator_group_1:\n{rows}")).findings("shard-unlisted")
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [

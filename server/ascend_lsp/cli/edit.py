@@ -28,7 +28,8 @@ _ARGUMENTS = ("operator", "dtype", "like", "tensor", "row", "name", "type", "def
 def run(arguments: argparse.Namespace) -> int:
     given = {name: value for name in _ARGUMENTS if (value := getattr(arguments, name, None)) is not None}
     # Here `--soc` says where to edit, and is no target for the checks.
-    given["soc"], arguments.soc = getattr(arguments, "new_soc", arguments.soc), None
+    soc_argument = "only" if arguments.verb == "remove-row" else "soc"
+    given[soc_argument], arguments.soc = getattr(arguments, "new_soc", arguments.soc), None
     analysis = Analysis(overrides_from(arguments))
     path = _definition(analysis, os.path.abspath(arguments.definition))
     try:

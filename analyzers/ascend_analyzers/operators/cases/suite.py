@@ -105,11 +105,20 @@ class Suite(Struct, frozen=True, dict=True):
         )
 
     @cached_property
-    def positions(self) -> dict[Side, list[Slot]]:
-        """What the operator gets at each position, for the sides where that is known."""
+    def _call(self) -> Call | None:
         calls = [call for code in self.files for call in code.calls] if self.driver else []
         # Tests that are written out in C++ build contexts too, from no row.
-        call = max(filter(self._fed_slots, calls), key=self._fed_slots, default=None)
+        return max(filter(self._fed_slots, calls), key=self._fed_slots, default=None)
+
+    @property
+    def passes_counts(self) -> bool:
+        """Whether the row may say which tensors are present. Otherwise the executor goes by their ranks."""
+        return not self.has("counts") and (self._call is None or self._call.is_counted)
+
+    @cached_property
+    def positions(self) -> dict[Side, list[Slot]]:
+        """What the operator gets at each position, for the sides where that is known."""
+        call = self._call
         positions = dict(call.sides) if call else {}
         for side in _TENSOR_SIDES if call is None or call.is_counted else ():
             counted = self._instances(side)

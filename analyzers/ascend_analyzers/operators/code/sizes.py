@@ -23,6 +23,7 @@ _LIMIT_32 = re.compile(r"INT(?:32)?_MAX|MAX_U?INT32|2147483647|4294967295|0x(?i:
 _TRAITS_32 = re.compile(rb"numeric_limits<u?int(?:32_t)?>::max")
 _DIVISION = re.compile(r"(?i)(get)?(ceil|floor)_?(div\w*|a2b)?|div_?(ceil|up)|div")
 _ROUNDING = re.compile(r"(?i)(ceil|floor)?_?align\w*|round_?up")
+_WINDOW = re.compile(r"(?i)(kernel_?size|k[0-2dhw])_?")
 _CORES = re.compile(r"GetCoreNum\w*|GetBlock(Idx|Num)")
 
 
@@ -52,6 +53,26 @@ class Sizes:
             or _TRAITS_32.search(self._host.program.headers[path].text)
             for path in self._host.paths
         )
+
+    def fits_on_chip(self, scope: Scope, factor: Node) -> bool:
+        """The window of a convolution or a pool does, and so does a factor of the size of a buffer."""
+        name = factor.bare.text
+        return bool(_WINDOW.fullmatch(name)) or (scope.owner.owner, name) in self._buffer_factors
+
+    @cached_property
+    def _buffer_factors(self) -> set[tuple[str, str]]:
+        """The members, each with its class."""
+        kernel, found = self._kernel or self._host, set[tuple[str, str]]()
+        sizes = [(scope, call.arguments[-1]) for scope, call in kernel.calls("InitBuffer") if call.arguments]
+        for scope, size in sizes:
+            node, key = size.bare, (scope.owner.owner, size.bare.text)
+            if node.is_binary("*", "+") or (node.kind == "call" and _ROUNDING.fullmatch(node.text)):
+                sizes += [(scope, part) for part in (node.arguments[:1] if node.kind == "call" else node.parts)]
+            elif node.kind in ("name", "member") and key not in found:
+                found.add(key)
+                writes = [(s, write) for s, write in kernel.writes(node.text) if s.owner.owner == key[0]]
+                sizes += [(s, write.parts[-1]) for s, write in writes if len(writes) == 1]
+        return found
 
     def of(self, scope: Scope, node: Node) -> Size | None:
         if self._depth >= _DEEPEST:

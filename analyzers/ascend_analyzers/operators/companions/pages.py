@@ -18,6 +18,8 @@ _HTML_ROW = re.compile(rb"<tr\b[^>]*>(?:(?!<tr\b).){0,20000}?</tr>", re.S)
 _HTML_CELL = re.compile(rb"<td\b[^>]*>\s*((?:(?!</?td\b).)*?)\s*</td>", re.S)
 _PIPE_ROW = re.compile(rb"(?m)^[ \t]*(\|[^\r\n]*\|)[ \t]*\r?$")
 _PIPE_CELL = re.compile(rb"\|[ \t]*([^|]*?)[ \t]*(?=\|)")
+# Its type may follow.
+_NAME = re.compile(r"[`*]*(\w+)[`*]*(?: ?(?:（|\()(?:const )?acl\w+ ?\\?\*(?:）|\)))?".encode())
 _SIDES = {
     "属性": Side.ATTRIBUTE,
     "输入": Side.INPUT,
@@ -47,7 +49,7 @@ def read_parameters(project: Project, path: str) -> list[ParameterRow]:
         for row in row_pattern.finditer(data):
             span = Span(path, *row.span(row.lastindex or 0))
             cells = [Span(path, *cell.span(1)) for cell in cell_pattern.finditer(data, span.start, span.end)]
-            name = re.compile(rb"[`*]*(\w+)[`*]*").fullmatch(data, *cells[0][1:]) if len(cells) > 2 else None
+            name = _NAME.fullmatch(data, *cells[0][1:]) if len(cells) > 2 else None
             kind = data[cells[1].start : cells[1].end].decode(errors="replace").lower() if name else ""
             if (
                 name
@@ -81,7 +83,7 @@ def with_dtypes(source: Source, row: ParameterRow, dtypes: Sequence[str]) -> Edi
 
 def new_row(source: Source, model: ParameterRow, name: str, kind: str, dtypes: str | None) -> str:
     """Laid out like another row, without a description. None keeps the model's dtypes and format."""
-    texts = [re.sub(r"\w+", name, source.text(*model.cells[0][1:])), kind, *("-" for _ in model.cells[2:])]
+    texts = [re.sub(r"\w+", name, source.text(*model.cells[0][1:]), count=1), kind, *("-" for _ in model.cells[2:])]
     for index, cell in enumerate(model.cells):
         if source.text(*cell[1:]) in (_REQUIRED, _OPTIONAL):
             texts[1], texts[index] = kind.removeprefix(_OPTIONAL), _OPTIONAL if _OPTIONAL in kind else _REQUIRED

@@ -28,7 +28,9 @@ def override_with(editor: Editor, table: Table, config: Config, keeps: Callable[
     if not all(tensor.name.text.isidentifier() for tensor in tensors):
         return None
     rows = [number for number, row in enumerate(expansion(table)) if keeps(row)]
-    if not rows or any(t.dtypes_for_bin or t.formats_for_bin or t.init_values > 1 for t in tensors):
+    if not rows or any(
+        t.dtypes_for_bin or t.formats_for_bin or len(_init_values(editor, t)) not in (0, count) for t in tensors
+    ):
         return None
     source = editor.source(config.statement.path)
     variable = "config_" + re.sub(r"\W", "_", config.soc.text)
@@ -51,6 +53,12 @@ def _can_restate(tensor: Tensor) -> bool:
     return not any(column.is_list for column in tensor.columns())
 
 
+def _init_values(editor: Editor, tensor: Tensor) -> list[str]:
+    """Those of a list, which runs beside the rows."""
+    site = tensor.call("InitValue") if tensor.init_values > 1 else None
+    return re.findall(r"\{[^{}]*\}", editor.code(site.argument).decode()) or [""] if site else []
+
+
 def _calls(editor: Editor, tensor: Tensor, dtypes: Cells, formats: Cells, rows: list[int]) -> list[str]:
     calls = [f".ParamType({tensor.param_type})", *(f".{flag}()" for flag in sorted(tensor.flags))]
     if tensor.to_dtype or tensor.to_name:
@@ -65,7 +73,10 @@ def _calls(editor: Editor, tensor: Tensor, dtypes: Cells, formats: Cells, rows: 
         scope = "" if tensor.depend_scope == "ALL" else f", DependScope::{tensor.depend_scope}"
         calls.append(f".ValueDepend({tensor.value_depend.upper()}{scope})")
     calls += [f".Version({tensor.version})"] if tensor.version else []
-    calls += [f".{s.method}({editor.text(s.argument)})" for m in ("InitValue", "Comment") if (s := tensor.call(m))]
+    values = _init_values(editor, tensor)
+    calls += [f".InitValue({{{', '.join(values[row] for row in rows)}}})"] if values else []
+    kept = (tensor.call(method) for method in ("InitValue", "Comment")[bool(values) :])
+    calls += [f".{site.method}({editor.text(site.argument)})" for site in kept if site]
     calls[-1] += ";"
     return calls
 

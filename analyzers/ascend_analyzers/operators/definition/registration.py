@@ -52,6 +52,8 @@ class Registrar:
     def run(self) -> Definitions:
         machine = self._machine
         machine.declare_all()
+        # A static initializer may make an operator only to ask it something.
+        self._record.forget_uses([machine.span(node) for node, _ in machine.declarer.classes])
         for statement, scope in machine.declarer.statements:
             if (statement.text or b"").startswith((ADD_OPERATOR.encode(), ADD_CONFIG.encode())):
                 machine.execute(statement, scope)

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
-from ascend_analyzers.base.source import Name
+from ascend_analyzers.base.source import Name, Span
 from ascend_analyzers.operators.refactor.draft import Draft, place_of
 from ascend_analyzers.operators.rules.cmake import append_words
-from ascend_analyzers.operators.whole.edits import insert_after
+from ascend_analyzers.operators.whole.edits import insert_after, insert_before, separator_before
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 
@@ -22,12 +22,13 @@ def update_build(draft: Draft, soc: str, model: str) -> None:
     for fault in whole.build.faults:
         raise CommandError(tr("mend {} first: {}", place_of(whole, fault.span), fault.message))
     draft.apply([*_module_edits(whole, soc, model), *_kernel_edits(whole, soc, model)])
-    draft.apply([*_option_edits(whole, soc, model), *_preset_edits(whole, soc, model)])
+    draft.apply(
+        [*_option_edits(whole, soc, model), *_preset_edits(whole, soc, model), *_script_edits(whole, soc, model)]
+    )
     for path in dict.fromkeys(command.name.span.path for command in whole.build.commands):
         source = whole.editor.source(path)
-        for condition in re.finditer(
-            rb"(?im)^[ \t]*(?:else)?if\s*\([^)]*\b%s\b" % re.escape(model.encode()), source.data
-        ):
+        ours, theirs = (rb"(?im)^[ \t]*(?:else)?if\s*\([^)]*\b%s\b" % re.escape(name.encode()) for name in (soc, model))
+        for condition in () if re.search(ours, source.data) else re.finditer(theirs, source.data):
             where = place_of(whole, source.line_span(source.line_of(condition.end())))
             draft.notes.append(tr("The condition at {} names `{}`, and is left to you.", where, model))
 
@@ -79,13 +80,29 @@ def _option_edits(whole: WholeOperator, soc: str, model: str) -> Iterator[Edit]:
     spans, entries = whole.build_options.spans, whole.build_options.entries.get(whole.type, [])
     # An experimental operator often reuses the type of a shipped one, whose entry this then is.
     is_experimental = "experimental" in os.path.relpath(whole.layout.path(), spans.source.path).split(os.sep)
-    named = [found for entry in entries for found in entry.socs()]
-    if is_experimental or any(name == soc for name, _ in named):
-        return
-    for value in (spans.value(*path) for name, path in named if name == model and isinstance(path[-1], int)):
-        yield insert_after(value, f", {json.dumps(soc)}")
-    for value in (spans.value(*path) for name, path in named if name == model and isinstance(path[-1], str)):
-        yield insert_after(value, f", {json.dumps(soc)}: {whole.editor.text(value)}")
+    named = [] if is_experimental else [found for entry in entries for found in entry.socs()]
+    having = {path[:2] for name, path in named if name == soc}
+    # An entry that already gives it options may still not list it. No other entry is then its own.
+    lacking = (path for name, path in named if name == model and path[:2] not in having)
+    for path in (path for path in lacking if not having or any(path[0] == own[0] for own in having)):
+        value = spans.value(*path)
+        yield insert_after(value, f", {json.dumps(soc)}" + f": {whole.editor.text(value)}" * isinstance(path[-1], str))
+
+
+def _script_edits(whole: WholeOperator, soc: str, model: str) -> Iterator[Edit]:
+    """`build_aclnn.sh` builds only what the list of a SoC names."""
+    names = {own.soc.text: [name.text for name in own.operators] for own in whole.build_lists.lists}
+    for own in whole.build_lists.lists if not whole.build_lists.faults else ():
+        if own.soc.text == soc and own.operators and whole.layout.key in set(names.get(model, ())) - set(names[soc]):
+            path, start, end = own.operators[0].span
+            source = whole.editor.source(path)
+            before = source.text(start - 2, start)
+            # One string with semicolons, or an array.
+            is_string = before.startswith("=") and before != "=("
+            quote = before[-1] * (before[-1] in "\"'" and not is_string)
+            item = Span(path, start - len(quote), end)
+            separator = ";" if is_string else separator_before(source, item)
+            yield insert_before(item, f"{quote}{whole.layout.key}{quote}{separator}")
 
 
 def _preset_edits(whole: WholeOperator, soc: str, model: str) -> Iterator[Edit]:

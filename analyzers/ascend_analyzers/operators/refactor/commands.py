@@ -97,10 +97,13 @@ def _remove_row(project: Project, invocation: Invocation) -> Outcome | Choices:
     subject = subject_of(project, invocation)
     if isinstance(subject, Choices):
         return subject
-    row = _row(subject, invocation)
+    only = [declared_soc(subject, soc) for soc in (invocation.text("only") or "").split(",") if soc]
+    row = _row(subject, _answered(invocation, Choices("soc", "", ()), only[0]) if only else invocation)
     if isinstance(row, Choices):
         return row
-    return row_edits.remove(Draft(project, subject), _scope(subject, invocation, row))
+    if others := [soc for soc in only if soc not in row.table.socs]:
+        raise CommandError(tr("`{}` has another table than `{}`, with rows of its own", others[0], only[0]))
+    return row_edits.remove(Draft(project, subject), _scope(subject, invocation, row), only)
 
 
 def _add_soc(project: Project, invocation: Invocation) -> Outcome | Choices:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ascend_analyzers.operators.definition.subject import Subject
 from ascend_analyzers.operators.refactor.rows import Row, TableList, counterpart
 
-_INDEX_DTYPES = frozenset({"DT_INT32", "DT_INT64"})
+INDEX_DTYPES = frozenset({"DT_INT32", "DT_INT64"})
 _FAMILIES = (("FLOAT8", "FLOAT4"), ("FLOAT", "BF16", "DOUBLE"), ("INT",), ("COMPLEX",))
 
 _Pairs = set[tuple[str, str]]
@@ -18,7 +18,7 @@ class Bond:
         ours, theirs = row.lead.column.names, (found.main or found.column).names
         self._pairs: _Pairs = set(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else set()
         self._old = (row.name, theirs[row.position]) if self._pairs else None
-        self._is_index = set(theirs) <= _INDEX_DTYPES and not set(ours) <= _INDEX_DTYPES
+        self._is_index = set(theirs) <= INDEX_DTYPES and not set(ours) <= INDEX_DTYPES
         self._is_lead = (found.main or found.column) is row.lead.column
         self._elsewhere: _Pairs = set()
         for table in (table for table in subject.trusted_tables if table is not row.table and table.row_count):

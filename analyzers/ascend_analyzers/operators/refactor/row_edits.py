@@ -62,17 +62,23 @@ def duplicate(
     return draft.outcome(tr("Duplicate row {} as {}", origin.number, dtype), summary, socs, tensors=edit.retyped())
 
 
-def remove(draft: Draft, rows: Sequence[Row]) -> Outcome:
-    edit = ListEdit(draft, rows, None)
-    edit.apply()
-    socs = [soc for row in edit.rows for soc in row.table.socs]
-    for row in edit.rows:
-        for soc in row.table.socs:
-            if kernels := Kernels.of(draft.before, soc, row.table):
-                draft.apply(kernels.remove(set(row.expanded())))
+def remove(draft: Draft, rows: Sequence[Row], only: Sequence[str] = ()) -> Outcome:
+    """With `only`, those SoCs get a table of their own, unless they are all that share it."""
+    is_split = bool(only) and set(only) != set(rows[0].table.socs)
+    if is_split:
+        gone = {expansion(rows[0].table)[index] for index in rows[0].expanded()}
+        for soc in only:
+            keep_rows(draft, soc, lambda row: row not in gone, tr("`{}` is to lose the row", soc))
+    else:
+        (edit := ListEdit(draft, rows, None)).apply()
+    losses = [(row, soc) for row in (rows if is_split else edit.rows) for soc in (only if is_split else row.table.socs)]
+    for row, soc in losses:
+        if kernels := Kernels.of(draft.before, soc, row.table):
+            draft.apply(kernels.remove(set(row.expanded())))
     update_prototype(draft)
-    _note_other_tables(draft, edit.rows)
-    number = rows[0].number
+    if not is_split:
+        _note_other_tables(draft, edit.rows)
+    number, socs = rows[0].number, [soc for _, soc in losses]
     return draft.outcome(
         tr("Remove row {}", number), tr("Removed row {} (`{}`){}", number, rows[0].name, on_socs(socs)), socs
     )

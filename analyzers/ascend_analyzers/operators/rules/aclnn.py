@@ -45,6 +45,11 @@ def refuses_value_depend(whole: WholeOperator, tensor: Tensor) -> bool:
     return _why_generated(whole) is not None and any(_dtype_problems(whole, tensor, dtypes))
 
 
+def is_written_by_hand(whole: WholeOperator) -> bool:
+    kind = whole.build.interface_of(os.path.basename(whole.layout.definition))
+    return kind is not None and _why_generated(whole) is None
+
+
 def _why_generated(whole: WholeOperator) -> Related | None:
     file_name = os.path.basename(whole.layout.definition)
     if whole.is_msopgen_project and not whole.build.modules:

@@ -154,7 +154,7 @@ def build_options_soc_missing(whole: WholeOperator) -> Iterator[Report]:
     spans, kernels = whole.build_options.spans, whole.build.kernels
     # An experimental operator often reuses the type of a shipped one, whose entry this then is.
     is_experimental = "experimental" in os.path.relpath(whole.layout.path(), spans.source.path).split(os.sep)
-    if is_experimental and covered.isdisjoint(whole.operator.configs):
+    if is_experimental and not covered <= {name for soc in whole.operator.configs for name in (soc, twin_of(soc))}:
         return
     for soc in whole.operator.configs:
         is_built = soc in whole.subject.socs.listed or not whole.subject.socs.listed

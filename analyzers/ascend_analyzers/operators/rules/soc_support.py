@@ -13,7 +13,7 @@ from ascend_analyzers.base.rules import REGISTRY, Report
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.socs import is_chip, twin_of
 from ascend_analyzers.operators.companions.build_lists import BUILD_LIST_FILE
-from ascend_analyzers.operators.companions.readme import YES, SupportRow, read_support_table
+from ascend_analyzers.operators.companions.readme import SupportRow, read_support_table
 from ascend_analyzers.operators.definition.finding import definitions_in
 from ascend_analyzers.operators.definition.model import Config
 from ascend_analyzers.operators.definition.reader import read_definitions
@@ -96,9 +96,11 @@ def build_list_unlisted(whole: WholeOperator) -> Iterator[Report]:
     The script then never builds it for that SoC. It is meant where the kernel is not ready or not needed there.
     """
     lists, key = whole.build_lists, whole.layout.key
+    # A listed folder builds the operators inside it.
+    names = {key, *whole.layout.path().split(os.sep)[-2:]}
     for soc in () if lists.faults else whole.operator.configs:
         own = [found for found in lists.lists if found.soc.text == soc]
-        if own and all(found.is_whole and key not in (name.text for name in found.operators) for found in own):
+        if own and all(found.is_whole and names.isdisjoint(name.text for name in found.operators) for found in own):
             yield Report(
                 whole.soc_name(soc).span,
                 tr("the list for `{}` in `{}` leaves out `{}`", soc, BUILD_LIST_FILE, key),
@@ -172,5 +174,5 @@ def readme_denies_soc(whole: WholeOperator) -> Iterator[Report]:
                 rows[0].mark,
                 tr("the README marks {} as unsupported, but the definition declares `{}`", rows[0].product, soc),
                 [whole.declared_here(soc)],
-                [replacement(rows[0].mark, YES)],
+                [replacement(rows[0].mark, rows[0].yes)],
             )

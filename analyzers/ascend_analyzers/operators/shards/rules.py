@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from ascend_analyzers.base.findings import Edit, Finding, Fix, Related, Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import did_you_mean, joined, nearest
-from ascend_analyzers.base.project import Project
+from ascend_analyzers.base.project import Project, cached
 from ascend_analyzers.base.rules import Report, RuleSet, Trait, declare
 from ascend_analyzers.base.source import Source, Span
 from ascend_analyzers.operators.repository.layout import operator_folders
@@ -113,7 +113,7 @@ def unlisted(whole: WholeOperator) -> Iterator[Report]:
     """An operator supports a SoC, but the checked-in operator list for that SoC leaves it out.
 
     A CI that builds from `scripts/ci/<soc>/ops_transformer_operator_list.yaml` then never compiles it. Operators on
-    the planner's black list or in a folder that it skips are left alone.
+    the planner's black list or in a folder that it skips are left alone, and so is a list of mostly unknown names.
     """
     if (root := _root(whole)) is None:
         return
@@ -123,7 +123,9 @@ def unlisted(whole: WholeOperator) -> Iterator[Report]:
         from ascend_analyzers.operators.shards.lists import read_list
 
         found = read_list(whole.project, list_path(root, soc))
-        if not found.faults and not found.has(name) and not found.has(whole.layout.key):
+        listed = {own for entry in found.entries for own in entry.row.operators}
+        is_left_out = not found.faults and listed.isdisjoint((name, whole.layout.key))
+        if is_left_out and not _is_foreign(listed, _names(whole.project, root)[1]):
             related = [Related(Span(found.path, 0, 0), tr("`{}` is in no group", name))]
             yield Report(
                 whole.soc_name(soc).span, tr("the checked-in list for `{}` leaves out `{}`", soc, name), related
@@ -161,15 +163,10 @@ def unknown_operator(listed: _Listed) -> Iterator[Report]:
     It was misspelt, renamed or removed, and the row builds nothing. The rows of a list are one finding, with one fix
     that removes them; a name that resembles an operator's is a finding of its own, unless most names are unknown.
     """
-    from ascend_analyzers.operators.shards.survey import contents
-
-    found = contents(listed.project, listed.root)
-    defined = [row_name(path) for path in found.definitions]
-    folders = (path for paths in operator_folders(listed.project, listed.root).values() for path in paths)
-    known = found.folder_names.union(defined, map(os.path.basename, folders))
+    defined, known = _names(listed.project, listed.root)
     # With no definition at all this is a partial checkout, where nothing can be told.
     unknown = [name for name in listed.by_operator if name not in known] if defined else []
-    is_foreign = len(unknown) > max(_FEW_NAMES, len(listed.by_operator) // 2)
+    is_foreign = _is_foreign(listed.by_operator, known)
     for name in unknown:
         meant = [] if is_foreign else nearest(name, defined)
         message = tr("the repository has no operator `{}`{}", name, did_you_mean(meant))
@@ -177,6 +174,22 @@ def unknown_operator(listed: _Listed) -> Iterator[Report]:
             source = listed.project.read(entry.span.path)
             fixes = [_respelt(source, entry, name, other) for other in meant] or _removal(source, entry, known)
             yield Report(entry.span, message, fixes=fixes, mistake=name if meant else "absent operators")
+
+
+@cached(keep=1)
+def _names(project: Project, root: str) -> tuple[list[str], frozenset[str]]:
+    """Those of the definitions, and all that a row may have."""
+    from ascend_analyzers.operators.shards.survey import contents
+
+    found = contents(project, root)
+    defined = [row_name(path) for path in found.definitions]
+    folders = (path for paths in operator_folders(project, root).values() for path in paths)
+    return defined, found.folder_names.union(defined, map(os.path.basename, folders))
+
+
+def _is_foreign(listed: Collection[str], known: frozenset[str]) -> bool:
+    """Whether the list came along with the scripts of another repository."""
+    return sum(name not in known for name in listed) > max(_FEW_NAMES, len(listed) // 2)
 
 
 def _respelt(source: Source, entry: Entry, name: str, meant: str) -> Fix:

@@ -4,42 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.hardware.dtypes import short_name
-from ascend_analyzers.operators.companions.host_tests import braces_at
 from ascend_analyzers.operators.gates.gates import Gate, Gates
-from ascend_analyzers.operators.gates.trial import Listed
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import HOST_TESTS
-from ascend_analyzers.operators.signature import host_branches, kernel_branches, pages
+from ascend_analyzers.operators.signature import dtype_lists, host_branches, kernel_branches, pages, shared_code
 from ascend_analyzers.operators.signature.job import Job
-from ascend_analyzers.operators.signature.lists import code_text, put
-from ascend_analyzers.operators.signature.new_dtype import NewDtype
+from ascend_analyzers.operators.signature.lists import code_text
+from ascend_analyzers.operators.signature.new_dtype import Gain, NewDtype
 from ascend_analyzers.operators.signature.spellings import dtype_in_names
 from ascend_analyzers.operators.whole.slots import Slot
 
-_OTHER_SOCS = ("ascend910", "ascend310p", "ascend910b", "ascend950")
 _WIDE = ("DT_FLOAT", "DT_INT32", "DT_INT64")
-
-
-class Gain(NamedTuple):
-    soc: str
-    slot: Slot
-    dtype: str
-    # The dtype of the row that was copied.
-    like: str
-
-
-class _Lookup(NamedTuple):
-    listed: Listed
-    soc: str
-    # None for a tensor that cannot be followed to the definition.
-    slot: Slot | None
 
 
 def follow(job: Job) -> None:
@@ -63,9 +44,9 @@ def follow(job: Job) -> None:
         if was and all(gain.soc != soc for gain in gains):
             gains += _recombined(soc, was, now)
     if gains and job.before.layout.root:
-        _widen_lists(job, new, gains)
+        dtype_lists.widen(job, new, gains)
         for slot in dict.fromkeys(gain.slot for gain in gains):
-            pages.add_dtypes(job, slot, list(dict.fromkeys(gain.dtype for gain in gains if gain.slot == slot)))
+            pages.add_dtypes(job, slot, {gain.dtype: gain.like for gain in gains if gain.slot == slot})
         for dtype, like in dict.fromkeys((gain.dtype, gain.like) for gain in gains):
             taken = {row[g.slot] for g in gains if g.dtype == dtype for row in new.rows(g.soc) or () if g.slot in row}
             tensors = {gain.slot.name.text for gain in gains if gain.dtype == dtype}
@@ -96,6 +77,7 @@ def _leave_branches(job: Job, new: NewDtype) -> None:
     kernel_branches.leave(job, new)
     _leave_constants(job, new)
     kernel_branches.leave_generic(job, new)
+    shared_code.leave_elsewhere(job, new.dtype, new.like)
     ours, theirs = map(_in_prose, (new.like, new.dtype))
     pages.leave_pages(job, ours, tr("this page does not have `{}`", new.dtype), unless=theirs)
     for path in (path for path in job.code(Role.ACLNN).paths if re.fullmatch(r"aclnn\w*\.h", os.path.basename(path))):
@@ -121,77 +103,11 @@ def _in_prose(dtype: str) -> str:
     return rf"\b{short_name(dtype).replace('BF16', 'BF(?:LOAT)?16')}(?:32)?\b"
 
 
-def _lookups(gates: Gates, soc: str) -> Iterator[_Lookup]:
-    for scope in (*gates.interfaces, *gates.launchers):
-        slots = {
-            given.name: slot for slot in reversed(gates.tensors) if (given := gates.parameter_for(scope, soc, slot))
-        }
-        yield from (
-            _Lookup(test.listed, soc, slots.get(test.tensor)) for test in gates.trial(gates.aclnn, scope, soc, {}).tests
-        )
-    slots = {f"{slot.side.value} {slot.position}": slot for slot in gates.tensors}
-    for scope in gates.tiling_functions(soc) if gates.declared_soc(soc) else ():
-        yield from (
-            _Lookup(test.listed, soc, slots.get(test.tensor)) for test in gates.trial(gates.host, scope, soc, {}).tests
-        )
-
-
-def _widen_lists(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
-    """A list is widened only if every SoC and tensor that is looked up in it has the new dtype."""
-    assert gates.whole
-    knows_socs = any(map(gates.aclnn.program.mentions, ("GetSocVersion", "GetCurNpuArch", "IsRegBase")))
-    socs = [*gates.whole.tables, *(soc for soc in _OTHER_SOCS if knows_socs and not gates.declared_soc(soc))]
-    lists: dict[Span, list[_Lookup]] = {}
-    for lookup in (lookup for soc in socs for lookup in _lookups(gates, soc)):
-        lists.setdefault(lookup.listed.braces, []).append(lookup)
-    edits = []
-    for span, lookups in lists.items():
-        listed, source = lookups[0].listed, job.source(span.path)
-        wanted = {
-            g.dtype: g.like
-            for g in gains
-            if g.dtype not in listed.items
-            and any(g.soc == u.soc and (u.slot == g.slot or (not u.slot and g.like in listed.items)) for u in lookups)
-        }
-        braces = braces_at(span.path, code_text(source), span.start)
-        texts = [source.text(*item[1:]) for item in braces.items] if braces else []
-        for dtype, like in wanted.items():
-            lacking = [
-                u
-                for u in lookups
-                if not any(
-                    row.get(u.slot, "") == dtype if u.slot else dtype in row.values()
-                    for row in (gates.rows(u.soc) or () if u.soc in gates.whole.tables else ())
-                )
-            ]
-            # One without the model has another meaning.
-            is_plain = (
-                like in listed.items
-                and texts
-                and all(re.fullmatch(r"[\w:]*DT_\w+", text) for text in texts)
-                and not re.search(
-                    rb"array\s*<|\[\w+\]",
-                    source.data[source.line_span(source.line_of(listed.name.span.start)).start : span.start],
-                )
-            )
-            if braces and is_plain and not lacking and span.path.startswith(os.path.join(job.root, "")):
-                edits += put(source, braces, len(texts), re.sub(r"DT_\w+", dtype, texts[-1]))
-            else:
-                users = tr(", but `{}` or another tensor uses it too", lacking[0].soc) if lacking else ""
-                job.leave(listed.name.span, tr("this list lacks `{}`{}", dtype, users))
-    job.settled.update(
-        (span.path, lookups[0].listed.name.text) for span, lookups in lists.items() if lookups[0].listed.name.text
-    )
-    job.apply(edits)
-
-
 def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> None:
-    launcher = gates.launcher_gate(soc, {slot: dtype}) if job.before.layout.root else None
-    for lookup in _lookups(gates, soc) if job.before.layout.root else ():
-        if lookup.slot == slot and dtype in lookup.listed.items and not (launcher and launcher.accepts is False):
-            job.leave(lookup.listed.name.span, tr("this list still lets `{}` through on `{}`", dtype, soc))
+    if job.before.layout.root:
+        dtype_lists.leave_lost(job, gates, soc, slot, dtype)
     has = any(row.get(slot) == dtype for other in job.after().tables for row in gates.rows(other) or ())
-    for name in (name for row in pages.rows_for(job, slot) for name in row.dtypes if name.text == dtype and not has):
+    for name in (name for row in pages.dtype_rows(job, slot) for name in row.dtypes if name.text == dtype and not has):
         job.leave(name.span, tr("no SoC has `{}` for {} any more", dtype, slot.label))
     rows = (row for other in job.after().tables for row in gates.rows(other) or ())
     if all(dtype not in row.values() for row in rows) and job.before.is_main:
@@ -201,3 +117,6 @@ def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> Non
             (Span(path, *word.span()) for path, word in found if word),
             tr("no SoC has `{}` for {} any more", dtype, slot.label),
         )
+        kernel_branches.leave_lost(job, dtype, tr("no SoC has `{}` for {} any more", dtype, slot.label))
+        if not gates.interfaces:
+            pages.leave_pages(job, _in_prose(dtype), tr("no SoC has `{}` for {} any more", dtype, slot.label))

@@ -42,10 +42,10 @@ def readers(kernel: Code, paths: Iterable[str]) -> list[Span]:
     return few(found)
 
 
-def computing(kernel: Code, paths: Iterable[str]) -> list[Span]:
+def computing(kernel: Code, paths: Iterable[str], most: int = _MOST_CARRIERS) -> list[Span]:
     """The first function in each header of a small kernel."""
     files = (kernel.program.file(own.path) for own in _without_entries(kernel, paths) if "__aicore__" in own.words)
-    return few([function.name.span for file in files for function in file.defined[:1]], _MOST_CARRIERS)
+    return few([function.name.span for file in files for function in file.defined[:1]], most)
 
 
 def tiling_key(kernel: Code, paths: Iterable[str]) -> list[Span]:
@@ -75,6 +75,9 @@ def leave_for_member(job: Job, shift: Shift) -> None:
         inits = few(_inits(kernel), _MOST_CARRIERS)
         job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", name))
         if shift.slot.presence == "optional":
+            job.leave_unvisited(
+                tiling_key(kernel, newest(kernel)), tr("the tiling key may need a field for `{}`", name)
+            )
             data = data or structs(kernel, kernel.paths, "TilingData")
             job.leave_unvisited(data, tr("the kernel may need a field that says whether `{}` is given", name))
         return
@@ -93,7 +96,13 @@ def leave_for_member(job: Job, shift: Shift) -> None:
         job.leave_unvisited(tiling_key(kernel, kernel.paths), tr("the tiling key may need a field for `{}`", name))
     entries = {entry.name.span for target in job.after().kernels if target.file for entry in target.file.entries[:1]}
     if member.type != "Float":
-        job.leave_unvisited(few([*entries], 1), tr("the kernel is chosen here, without `{}`", name))
+        job.leave_unvisited(few(sorted(entries), 2), tr("the kernel is chosen here, without `{}`", name))
+    job.leave_unvisited(computing(kernel, newest(kernel), _MOST_DEALING), tr("this computes without `{}`", name))
+
+
+def newest(kernel: Code) -> list[str]:
+    """A new feature mostly goes to the newest architecture alone."""
+    return [path for path in kernel.paths if "arch35" in path.split(os.sep)[-4:]] or list(kernel.paths)
 
 
 def _leave_carriers(job: Job, shift: Shift) -> bool:
@@ -102,7 +111,7 @@ def _leave_carriers(job: Job, shift: Shift) -> bool:
     headers = _without_entries(kernel, kernel.paths)
     for slot in reversed(slots[: max(1, shift.slot.position)]):
         way = rb"(?:\.|->)(%s)_?\b" if slot.side is Side.ATTRIBUTE else TENSOR
-        taken = re.compile(way % b"|".join(map(in_any_case, _names(job, slot))), re.I)
+        taken = re.compile(way % b"|".join(map(in_any_case, names_of(job, slot))), re.I)
         spans = [Span(header.path, *found.span(1)) for header in headers if (found := taken.search(header.text))]
         for span in few(spans, _MOST_CARRIERS):
             job.leave(span, tr("the kernel gets `{}` here, and may need `{}` too", slot.name.text, shift.name))
@@ -129,7 +138,7 @@ def _leave_where_others_are(job: Job, shift: Shift) -> None:
         job.left += places if len(places) <= _MOST_DEALING else []
 
 
-def _names(job: Job, slot: Slot) -> Iterator[str]:
+def names_of(job: Job, slot: Slot) -> Iterator[str]:
     """The entry's parameter for a tensor is often named otherwise than the definition has it."""
     yield slot.name.text
     for target in job.before.kernels if slot.side is not Side.ATTRIBUTE else ():

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
+from operator import methodcaller
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
@@ -14,6 +15,7 @@ from ascend_analyzers.cpp.index.program import Scope
 from ascend_analyzers.cpp.index.summary import Summary
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.code.directory import Code
+from ascend_analyzers.operators.code.launches import launches
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature.handover import few
 from ascend_analyzers.operators.signature.job import Job
@@ -27,8 +29,11 @@ _TOLD_APART = (
 
 def leave(job: Job, new: NewDtype) -> None:
     host, dtype = job.code(Role.HOST), new.dtype
+    launched = {(own.scope.file.path, own.operator_type == job.before.type) for own in launches(job.code(Role.ACLNN))}
+    foreign = {path for path, _ in launched if (path, True) not in launched}
     for code in (host, job.code(Role.ACLNN)):
-        for file in code.program.files_with(new.like, *new.had, among=job.built_for(code.paths, new.socs)):
+        own = [path for path in job.built_for(code.paths, new.socs) if path not in foreign]
+        for file in code.program.files_with(new.like, *new.had, among=own):
             for span in _lacking(job, code, file, new):
                 job.leave(span, tr("this names other dtypes, but not `{}`", dtype))
     built = set(job.built_for(host.paths, new.socs))
@@ -68,13 +73,31 @@ def leave(job: Job, new: NewDtype) -> None:
         ),
         tr("aclnn reads a dtype here; check it for `{}`", dtype),
     )
+    job.leave_each(_conversions(aclnn, dtype), tr("aclnn converts `{}` here, so the new kernel is not reached", dtype))
+    job.leave_unvisited(_declarations(job, host), tr("this tiling may need a member for `{}`", dtype))
     visited = {place.span.path for place in job.left} | {path for path, _ in job.settled}
     if not any("tiling" in os.path.basename(path) for path in visited & built):
-        registered = [r.operator_type.span for r in job.after().host.registrations if "Tiling" in r.functions]
         job.leave_unvisited(
-            [span for span in registered if span.path in built][:1],
+            [span for span in job.tilings() if span.path in built][:1],
             tr("check the sizes of this tiling for `{}`", dtype),
         )
+
+
+def _conversions(aclnn: Code, dtype: str) -> Iterator[Span]:
+    for scope in aclnn.functions(dtype):
+        for branch in scope.body.all("if"):
+            tests = (test for test in branch.parts[0].operands("||") if test.bare.is_binary("=="))
+            named = [part for test in tests for part in test.bare.parts if part.bare.text == dtype]
+            if named and any(node.is_call("Cast") for node in branch.parts[1].walk()):
+                yield scope.span(named[0])
+
+
+def _declarations(job: Job, host: Code) -> list[Span]:
+    """The classes of the tiling methods that are listed."""
+    listed = [span for span, _ in job.left if "tiling" in os.path.basename(span.path)]
+    methods = host.scopes(f for f in host.defined if f.owner and any(map(f.span.contains, listed)))
+    classes = {own.name.span for scope in methods for own in scope.classes[:1] if own.name.span.path in host.paths}
+    return few(sorted(classes))
 
 
 def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Span]:
@@ -91,7 +114,8 @@ def _lacking(job: Job, code: Code, file: Summary, new: NewDtype) -> Iterator[Spa
             else:
                 yield from _first_test(code.program.outside(file.path), variable.value.walk(), new)
     told = re.compile(_TOLD_APART % (("|".join(sorted({new.like, *new.had})).encode(),) * 2))
-    for function in file.defined if file.path != job.before.operator.path else ():
+    declaration = job.after().operator.class_span
+    for function in (f for f in file.defined if not (declaration and declaration.contains(f.span))):
         if new.dtype in function.words:
             yield from (span for scope in code.scopes([function]) for span in _first_test(scope, scope.body.nodes, new))
         elif names_others(function.words) and (first := told.search(file.header.text, *function.span[1:])):
@@ -111,17 +135,25 @@ def _first_test(scope: Scope, nodes: Iterable[Node], new: NewDtype) -> list[Span
         elif node.is_binary("==", "!=") and len(named) == 1:
             subject = scope.text(node.parts[node.parts[0].bare in named])
             tests.setdefault((subject, None), []).extend(named)
-            chain = takewhile(lambda outer: outer.is_binary("&&"), scope.body.around(node))
-            for whole in [*chain][-1:] if node.text == "!=" and scope.function else ():
-                tests.setdefault((subject, whole), []).extend(named)
+            for joint in ("&&", "||") if node.text == "!=" and scope.function else ():
+                chain = takewhile(methodcaller("is_binary", joint), scope.body.around(node))
+                for whole in [*chain][-1:]:
+                    tests.setdefault((subject, whole), []).extend(named)
     lacking = (named for (subject, _), named in tests.items() if new.is_missing(subject, {n.text for n in named}))
     return [scope.span(named[0]) for named in lacking][:1]
 
 
 def _inferences(job: Job, new: NewDtype) -> Iterator[Span]:
-    """Where an output that gains it is not simply given an input's dtype."""
-    outputs = {slot.position for slot in job.after().signature[Side.OUTPUT] if slot.name.text in new.tensors}
+    """Where an output and the input whose dtype it is given do not both gain it."""
+    inputs, outputs = (
+        {slot.position for slot in job.after().signature[side] if slot.name.text in new.tensors}
+        for side in (Side.INPUT, Side.OUTPUT)
+    )
     for scope, call in job.code(Role.HOST).calls("SetOutputDataType"):
         for index, value in [call.arguments] if len(call.arguments) == 2 and new.dtype not in scope.owner.words else ():
-            if scope.constant(index) in outputs and not scope.value(value).is_call("GetInputDataType"):
+            given = scope.value(value)
+            source = (
+                scope.constant(given.arguments[0]) if given.is_call("GetInputDataType") and given.arguments else None
+            )
+            if (output := scope.constant(index)) is not None and (output in outputs) != (source in inputs):
                 yield scope.word_span(call)

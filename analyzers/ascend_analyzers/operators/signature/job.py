@@ -111,6 +111,12 @@ class Job(Draft):
         others = (letters_of(other) for other, _ in self.before.neighbours)
         return own in name and not any(other in name and len(other) > len(own) for other in others)
 
+    def tilings(self) -> list[Span]:
+        """Where a tiling function is registered."""
+        whole = self.after()
+        spans = [own.operator_type.span for own in whole.host.registrations if "Tiling" in own.functions]
+        return spans + [site.argument for method, site in whole.operator.callbacks.items() if method == "SetTiling"]
+
     def built_for(self, paths: Iterable[str], socs: Iterable[str]) -> list[str]:
         return built_for(
             paths, self.root, [facts.npu_arch if facts else None for facts in map(self.before.subject.socs.get, socs)]

@@ -74,16 +74,29 @@ def leave_generic(job: Job, new: NewDtype) -> None:
     )
 
 
+def leave_lost(job: Job, dtype: str, message: str) -> None:
+    """In each file, the first branch for it or else its value of the tiling key."""
+    kernel = job.code(Role.KERNEL)
+    for header in (kernel.program.headers[path] for path in kernel.paths):
+        tests = (test for test in _TYPE_TEST.finditer(header.text) if _tested(test)[1] == dtype)
+        constant = first_of(header, filter(dtype_in_names(dtype).search, header.words))
+        job.leave_unvisited([*(Span(header.path, *test.span()) for test in tests), *filter(None, [constant])], message)
+
+
 def _cpp_type(dtype: str) -> str:
     return _CPP_TYPES.get(dtype, f"{short_name(dtype).lower()}_t")
+
+
+def _tested(test: re.Match[bytes]) -> tuple[bytes, str]:
+    subject, written = filter(None, test.groups())
+    word = written.decode()
+    return subject, _DTYPES.get(word) or "DT_" + word.removeprefix("DT_").removesuffix("_t").upper()
 
 
 def _first_test(header: Header, new: NewDtype) -> Span | None:
     tests: dict[bytes, dict[str, Span]] = {}
     for test in _TYPE_TEST.finditer(header.text):
-        subject, written = filter(None, test.groups())
-        word = written.decode()
-        dtype = _DTYPES.get(word) or "DT_" + word.removeprefix("DT_").removesuffix("_t").upper()
+        subject, dtype = _tested(test)
         tests.setdefault(subject, {}).setdefault(dtype, Span(header.path, *test.span()))
     for subject, tested in tests.items():
         if new.is_missing(subject.decode(), set(tested)) or (new.like in tested and new.dtype not in tested):

@@ -91,6 +91,7 @@ def rename_member(job: Job, slots: Sequence[Slot], new: str) -> Outcome:
         visits.leave_in_place(job, slots[0], new)
     twins.leave_definitions(job, old, is_wanted=False)
     visits.leave_mentions(job, old, tr("this still says `{}`", old))
+    visits.leave_aliases(job, slots[0], tr("this is named after `{}`", old))
     return job.finish(tr("Rename `{}`", old), tr("Renamed `{}` to `{}`", old, new))
 
 

@@ -6,6 +6,15 @@ import re
 from typing import NamedTuple
 
 from ascend_analyzers.operators.signature.spellings import is_made_of
+from ascend_analyzers.operators.whole.slots import Slot
+
+
+class Gain(NamedTuple):
+    soc: str
+    slot: Slot
+    dtype: str
+    # The dtype of the row that was copied.
+    like: str
 
 
 class NewDtype(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
@@ -19,7 +19,7 @@ from ascend_analyzers.operators.companions.pages import (
     read_parameters,
     with_dtypes,
 )
-from ascend_analyzers.operators.companions.readme import YES, read_support_table
+from ascend_analyzers.operators.companions.readme import has_product, read_support_table
 from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.layout import letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
@@ -33,15 +33,18 @@ def _readme(job: Job) -> Source:
     return job.source(os.path.join(job.root, "README.md")) if job.before.is_main else Source("", b"")
 
 
+def _rows(job: Job) -> list[ParameterRow]:
+    return read_parameters(job.project, path) if (path := _readme(job).path) else []
+
+
 def rows_for(job: Job, slot: Slot) -> list[ParameterRow]:
-    rows = read_parameters(job.project, path) if (path := _readme(job).path) else []
-    named = [row for row in rows if letters_of(row.name.text) == letters_of(slot.name.text)]
+    named = [row for row in _rows(job) if letters_of(row.name.text) == letters_of(slot.name.text)]
     return [row for row in named if row.side is slot.side] or named[:1] * (slot.side is not Side.OUTPUT)
 
 
 def write(job: Job, shift: Shift) -> None:
     whole, source, (side, position, member) = job.after(), _readme(job), shift.slot
-    rows = read_parameters(job.project, source.path) if source.data else []
+    rows = _rows(job)
     if shift.step < 0:
         # Pages of aclnn's making call an attribute an input.
         namesakes = {own for own, slots in whole.signature.items() for s in slots if s.name.text == shift.name} - {side}
@@ -70,24 +73,37 @@ def rename(job: Job, slot: Slot, new: str) -> None:
     job.leave_each((row.name.span for row in rows_for(job, slot)), tr("this still says `{}`", slot.name.text))
 
 
-def add_dtypes(job: Job, slot: Slot, dtypes: Sequence[str]) -> None:
-    for row in (row for row in rows_for(job, slot)[:1] if row.dtypes):
-        job.apply([with_dtypes(_readme(job), row, [d for d in dtypes if d not in (name.text for name in row.dtypes)])])
+def dtype_rows(job: Job, slot: Slot) -> list[ParameterRow]:
+    """A README often has aclnn's names, in the definition's order."""
+    slots = job.before.signature[slot.side]
+    rows = [row for row in _rows(job) if row.side is slot.side]
+    taken = {row.name.span for other in slots for row in rows_for(job, other)}
+    placed = rows[slot.position :][: len(rows) == len(slots)]
+    return rows_for(job, slot)[:1] or [row for row in placed if row.name.span not in taken]
+
+
+def add_dtypes(job: Job, slot: Slot, likes: Mapping[str, str]) -> None:
+    """A cell without the model says something else than the definition."""
+    for row in (row for row in dtype_rows(job, slot) if row.dtypes):
+        written = {name.text for name in row.dtypes}
+        lacking = [dtype for dtype in likes if dtype not in written]
+        job.apply([with_dtypes(_readme(job), row, [dtype for dtype in lacking if likes[dtype] in written])])
+        for dtype in [dtype for dtype in lacking if likes[dtype] not in written][:1]:
+            job.leave(row.name.span, tr("this page does not have `{}`", dtype))
 
 
 def add_soc(job: Job, soc: str) -> None:
     """An aclnn page is a promise to users, which only its author can make."""
     for path in (_readme(job).path, *aclnn_pages(job.project, job.root)) if job.before.is_main else ():
-        rows = (
-            [row for row in read_support_table(job.project, path) if same_soc(row.soc, soc)]
-            if job.source(path).data
-            else []
-        )
+        table = read_support_table(job.project, path) if job.source(path).data else []
+        rows = [row for row in table if same_soc(row.soc, soc)]
         for row in rows[: not any(row.supported for row in rows)]:
             if path == _readme(job).path:
-                job.apply([Edit(row.mark, YES)])
+                job.apply([Edit(row.mark, row.yes)])
             else:
                 job.leave(row.mark, tr("this page says that `{}` is not supported", soc))
+        for row in table[: not rows and path == _readme(job).path and has_product(soc)]:
+            job.leave(row.mark, tr("this page does not have `{}`", soc))
 
 
 def leave_pages(job: Job, pattern: str, message: str, unless: str = "") -> None:

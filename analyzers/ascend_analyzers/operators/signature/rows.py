@@ -11,6 +11,7 @@ from ascend_analyzers.operators.definition.subject import Subject
 from ascend_analyzers.operators.refactor import row_edits
 from ascend_analyzers.operators.refactor.choices import lacks, taken_dtypes
 from ascend_analyzers.operators.refactor.draft import Draft
+from ascend_analyzers.operators.refactor.following import INDEX_DTYPES
 from ascend_analyzers.operators.refactor.lists import check_editable
 from ascend_analyzers.operators.refactor.rows import Row, lead_of, lists_of
 from ascend_analyzers.operators.signature.job import Job
@@ -53,7 +54,10 @@ def _missing(
             continue
         candidates = (lead_of(table, found) for found in (None, *lists_of(table)))
         leads = (lead for lead in candidates if lead and tensor in (None, lead.tensor.name.text))
-        for lead in [lead for lead in leads if lead.holds_dtypes and like in lead.column.names][:1]:
+        having = [lead for lead in leads if lead.holds_dtypes and like in lead.column.names]
+        for lead in sorted(having, key=lambda own: set(own.column.names) <= INDEX_DTYPES and dtype not in INDEX_DTYPES)[
+            :1
+        ]:
             rows = (Row(table, lead, position) for position, name in enumerate(lead.column.names) if name == like)
             rows = (row for row in rows if (tuple(table.socs), row.position) not in done)
             yield from (row for row in rows if dtype not in taken_dtypes(subject, row, [dtype]))

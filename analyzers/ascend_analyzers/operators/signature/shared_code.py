@@ -12,6 +12,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.cpp.preprocess.headers import read_header
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.operators.definition.finding import types_defined_in
+from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import (
@@ -25,6 +26,8 @@ from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.signature.reads import READ_PATTERNS
 
+_REGISTERS = rb"IMPL_OP|REGISTER_\w*TILING_TEMPLATE"
+_TILING_OR_LAUNCH = rb"IMPL_OP_OPTILING|REGISTER_\w*TILING_TEMPLATE|ADD_TO_LAUNCHER_LIST_AICORE"
 # CANN's helpers that take tensors from the context by their positions.
 _POSITIONAL = re.compile(
     rb"\b(?:InferShape4(?:Elewise|Broadcast|Reduce)|Tiling4ReduceOp|(?:Elewise|Broadcast)BaseTiling|GetInputParam)\b"
@@ -59,12 +62,27 @@ def leave(job: Job, shift: Shift) -> None:
         job.leave(span, message)
 
 
-def _registered_elsewhere(job: Job) -> Iterator[Span]:
+def leave_elsewhere(job: Job, new: str, like: str) -> None:
+    """A tiling or a launcher in another folder, for a new dtype or SoC; where it names the model, if it does."""
+    for span in _registered_elsewhere(job, _TILING_OR_LAUNCH) if not _is_all_here(job) else ():
+        model = re.search(rb"(?i)\b%s\b" % like.encode(), code_text(job.source(span.path)))
+        place = Span(span.path, *model.span()) if model else span
+        job.leave_unvisited([place], tr("this code serves `{}` too; change it for {}", job.before.type, f"`{new}`"))
+
+
+def _is_all_here(job: Job) -> bool:
+    """So the repository need not be searched."""
+    gates = Gates.of(job.before)
+    return bool(job.tilings()) and (bool(gates.launchers) or not gates.interfaces)
+
+
+def _registered_elsewhere(job: Job, macros: bytes = _REGISTERS) -> Iterator[Span]:
     """An operator of the same name has a definition of its own."""
     own, name = os.path.join(job.root, ""), job.before.type.encode()
-    registration = re.compile(rb'(?:IMPL_OP|REGISTER_\w*TILING_TEMPLATE)\w*\s*\(\s*"?(%s)\b' % name)
+    registration = re.compile(rb'(?:%s)\w*\s*\(\s*"?(%s)\b' % (macros, name))
     for path in job.files_around():
-        if path.endswith(SOURCE_SUFFIXES) and host_folder(path) and not path.startswith(own):
+        is_code = host_folder(path) or f"{os.sep}op_api{os.sep}" in path
+        if path.endswith(SOURCE_SUFFIXES) and is_code and not path.startswith(own):
             found = name in job.source(path).data and registration.search(code_text(job.source(path)))
             if found and job.before.type not in dict(types_defined_in(job.project, directory_of(path))):
                 yield Span(path, *found.span(1))
@@ -86,9 +104,8 @@ def borrowers_of(job: Job, role: Role) -> dict[str, set[str]]:
             found[path] = seen = {one for top in included for one in code.program.visible_from(top)}
             # The sources behind the classes and functions that it names.
             named = (f for f in (code.defined if seen and is_host else ()) if (f.owner or f.name.text) in header.words)
-            seen |= {
-                f.unit.path for f in named if "static" not in f.qualifiers and f.unit.path.endswith(SOURCE_SUFFIXES)
-            }
+            sources = {f.unit.path for f in named if "static" not in f.qualifiers}
+            seen |= {one for top in sources if top.endswith(SOURCE_SUFFIXES) for one in code.program.visible_from(top)}
     return {path: seen for path, seen in found.items() if seen}
 
 

@@ -10,7 +10,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.code.architecture import CORES, REGBASE
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
-from ascend_analyzers.operators.signature import pages
+from ascend_analyzers.operators.signature import pages, shared_code
 from ascend_analyzers.operators.signature.dtypes import refusal_message
 from ascend_analyzers.operators.signature.handover import structs
 from ascend_analyzers.operators.signature.job import Job
@@ -76,10 +76,8 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             e for target in whole.kernels if target.soc == soc and target.file for e in target.file.entries[:1]
         ):
             job.leave(entry.name.span, tr("this kernel was written for `{}`, and may need porting", model))
-        for registration in [r for r in whole.host.registrations if "Tiling" in r.functions][:1]:
-            job.leave(
-                registration.operator_type.span, tr("this tiling was written for `{}`, and may need porting", model)
-            )
+        job.leave_each(job.tilings()[:1], tr("this tiling was written for `{}`, and may need porting", model))
+        shared_code.leave_elsewhere(job, soc, model)
         adapters = (scope.word_span(call) for scope, call in aclnn.calls(*_ADAPTERS))
         job.leave_unvisited(adapters, tr("this converts for the kernel of `{}`; `{}` may not need it", model, soc))
         host = job.code(Role.HOST)

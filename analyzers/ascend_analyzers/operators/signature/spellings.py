@@ -40,6 +40,12 @@ def names_made_of(header: Header, name: str, others: Iterable[str]) -> set[str]:
     return {word for word, stem in stems if own in stem and not any(map(stem.count, longer))}
 
 
+def is_akin(name: str, member: str) -> bool:
+    """Whether they share a word, as `REC_COUNT_INDEX` and `ep_recv_count` do."""
+    words = {word for word in _stem(member).split("_") if len(word) > 3} - {"input", "output", "index"}
+    return not words.isdisjoint(_stem(name).split("_"))
+
+
 def is_index_of(name: str, slot: Slot) -> bool:
     noise = rf"(?:k|index|idx|pos|ir|{_MARKS[slot.side]})*"
     return re.fullmatch(noise + re.escape(letters_of(slot.name.text)) + noise, letters_of(name)) is not None

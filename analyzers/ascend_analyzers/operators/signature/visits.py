@@ -27,7 +27,7 @@ from ascend_analyzers.operators.signature.callers import generated_message
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.pages import leave_pages
 from ascend_analyzers.operators.signature.reads import reads_of
-from ascend_analyzers.operators.signature.spellings import first_of, in_any_case, names_made_of
+from ascend_analyzers.operators.signature.spellings import first_of, in_any_case, is_akin, names_made_of
 from ascend_analyzers.operators.whole.slots import Slot
 
 # They are about the same operator, and are built against other APIs.
@@ -58,12 +58,8 @@ def write(job: Job, shift: Shift) -> None:
     for constant in filter(None, (use.constant for use in nearest_read.values() if use.value == position - 1)):
         if constant.span.path not in nearest_read and constant.span.path.startswith(os.path.join(job.root, "")):
             job.leave(constant.span, tr("`{}` has no constant for its index, {}", shift.name, position))
-    for registration in [r for r in whole.host.registrations if "Tiling" in r.functions][
-        : not any("tiling" in os.path.basename(span.path) and span.path in nearest_read for span, _ in job.left)
-    ]:
-        job.leave(
-            registration.operator_type.span, tr("tiling does not read `{}` yet; its index is {}", shift.name, position)
-        )
+    if not any("tiling" in os.path.basename(span.path) and span.path in nearest_read for span, _ in job.left):
+        job.leave_each(job.tilings()[:1], tr("tiling does not read `{}` yet; its index is {}", shift.name, position))
     neighbours = {letters_of(slot.name.text) for slot in whole.signature[side][max(0, position - 2) : position + 1]}
     for code in (job.code(Role.HOST), job.code(Role.KERNEL)) if side is Side.ATTRIBUTE else (job.code(Role.HOST),):
         for file in map(code.program.file, code.paths):
@@ -95,6 +91,8 @@ def _leave_interfaces(job: Job, shift: Shift) -> None:
     callers = list(code.calls(generated))
     for scope, call in callers:
         job.leave(scope.word_span(call), generated_message(generated))
+    for function in (f for f in code.program.named(Function, generated) if f.name.span.path in code.paths):
+        job.leave_unvisited([function.name.span], generated_message(generated))
     scopes = list(interfaces(code))
     versions = {scope: [int(n) for n in re.findall(r"V(\d+)", scope.owner.name.text)] for scope in scopes}
     newest = [scope for scope in scopes if versions[scope] == max(versions.values())][-2:]
@@ -146,6 +144,15 @@ def _addresses(job: Job, name: str) -> list[Span]:
         for path in kernel.paths
         if (found := taken.search(kernel.program.headers[path].text))
     ]
+
+
+def leave_aliases(job: Job, slot: Slot, message: str) -> None:
+    """The constant of a renamed member's index and the kernel's parameter often abbreviate its name."""
+    reads = reads_of(job.after(), slot.side).followed
+    constants = (use.constant for use in reads if use.value == slot.position and use.constant)
+    job.leave_unvisited((own.span for own in constants if is_akin(own.name, slot.name.text)), message)
+    for name in (name for name in handover.names_of(job, slot) if is_akin(name, slot.name.text)):
+        job.leave_unvisited(_addresses(job, name), message)
 
 
 def leave_mentions(job: Job, name: str, message: str) -> None:

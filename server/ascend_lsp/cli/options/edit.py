@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     own.add_argument("--like", required=True, metavar="DTYPE", help=tr("the dtype whose rows are repeated"))
     own.add_argument("--tensor", metavar="NAME", help=tr("the tensor that gains it (default: the main one)"))
-    verb("remove-row", "removeRow", tr("remove a row, counted from 1; --soc chooses the table"), row="N")
+    verb("remove-row", "removeRow", tr("remove a row, counted from 1; with --soc A,B, on those SoCs alone"), row="N")
     own = verb("add-soc", "addSoc", tr("add a SoC"), new_soc="SOC")
     own.add_argument("--like", metavar="SOC", help=tr("the SoC to copy (default: the nearest)"))
     attribute = verb("add-attribute", "addAttribute", tr("add an attribute"), name="NAME")

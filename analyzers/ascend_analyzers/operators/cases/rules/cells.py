@@ -203,10 +203,11 @@ def csv_partial_tensor(cases: HostCases) -> Iterator[Report]:
     """A tensor has a dtype but no shape.
 
     It is absent only if shape, dtype and format are all empty. This one is counted as present, yet the tiling executor
-    discards tensors of rank 0. It is reported once per column. A tensor list without a shape is simply empty.
+    discards tensors of rank 0. It is reported once per column, if the driver passes the counts on. A tensor list
+    without a shape is simply empty.
     """
     sheet = cases.sheet
-    for dtype, column in cases.shape_columns.items():
+    for dtype, column in cases.shape_columns.items() if not cases.suite or cases.suite.passes_counts else ():
         role, tensor, _, read = cases.meanings[dtype]
         is_single = read.tensor and not read.is_list if read else not (tensor and tensor.param_type == "DYNAMIC")
         if role != "dtype" or not is_single:

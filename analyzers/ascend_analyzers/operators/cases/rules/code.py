@@ -116,8 +116,10 @@ def _by_name(code: Code, names: Names, strings: set[str], settled: set[Side]) ->
     prefixes = {
         split_column(read.tensor[0])[0]: read for read in reversed(code.reads) if read.tensor and read.role == "format"
     }
-    gone = {prefix: read for prefix, read in prefixes.items() if letters_of(prefix) not in tensors}
-    seen = [t for prefix, t in tensors.items() if {prefix, f"{prefix}shape", f"{prefix}dtype"} & strings]
+    # Columns may be named otherwise than the member that they fill.
+    members = {letters_of(read.member) for read in prefixes.values()}
+    gone = {p: read for p, read in prefixes.items() if tensors.keys().isdisjoint(map(letters_of, (p, read.member)))}
+    seen = [t for prefix, t in tensors.items() if {prefix, f"{prefix}shape", f"{prefix}dtype"} & (strings | members)]
     unread = [named.tensor for named in names.tensors if not any(named.tensor is tensor for tensor in seen)]
     severity = None if tiling and len(gone) != len(unread) else Severity.HINT
     for tensor in (tensor for tensor in unread if tensor.direction.value not in settled):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 
 from ascend_analyzers.base.findings import Edit, Fix, Severity
@@ -94,8 +95,8 @@ def ttk_header(cases: TtkCases) -> Iterator[Report]:
     """The header of a TTK kernel CSV has a column that TTK will not read.
 
     A repeated column, a title above the header and a separator other than the comma are errors. A byte order mark
-    hides the first column. An unknown column is a warning if it is close to a known one that is missing, and otherwise
-    a hint.
+    hides the first column. An unknown column is a warning if it is close to a known one that is missing. The
+    others that hold values are one hint.
     """
     sheet = cases.sheet
     if title := sheet.title:
@@ -125,18 +126,27 @@ def ttk_header(cases: TtkCases) -> Iterator[Report]:
             span = sheet.span(sheet.header, index)
             similar = [name for name in nearest(column, TTK_COLUMNS) if name not in sheet.columns]
             message = tr("TTK ignores the column `{}`{}", column, did_you_mean(similar))
-            yield Report(span, message, fixes=replacements(span, similar), severity=None if similar else Severity.HINT)
+            if similar:
+                yield Report(span, message, fixes=replacements(span, similar))
+            elif any(sheet.text(row, column) for row in cases.rows):
+                yield Report(span, message, severity=Severity.HINT, mistake="ignored")
 
 
 @TTK_RULES.rule("ttk-file-name", Severity.HINT)
 def ttk_file_name(cases: TtkCases) -> Iterator[Report]:
-    """A TTK CSV under `tests/st` has a name that upstream's CI does not pick up.
+    """A TTK CSV under `tests/st` has a name or a place that upstream's CI does not pick up.
 
-    It takes only `ttk_kernel_*.csv`, `ttk_aclnn_*.csv` and `ttk_e2e_*.csv`.
+    It takes only `ttk_kernel_*.csv`, `ttk_aclnn_*.csv` and `ttk_e2e_*.csv`, from that folder and from that of an
+    architecture in it. `ttk_geir_*.csv` is for another runner.
     """
-    sheet = cases.sheet
+    sheet, (folder, name) = cases.sheet, os.path.split(cases.sheet.path)
     prefixes = ("ttk_kernel_",) if cases.is_kernel else ("ttk_aclnn_", "ttk_e2e_")
-    if os.path.join(os.sep + "tests", "st", "") in sheet.path and not os.path.basename(sheet.path).startswith(prefixes):
+    _, tests, below = (folder + os.sep).rpartition(os.path.join(os.sep + "tests", "st", ""))
+    if not tests or name.startswith("ttk_geir_"):
+        return
+    if not re.fullmatch(r"(arch\d+.)?", below):
+        yield Report(sheet.span(sheet.header, 0), tr("CI skips this file: it does not look into `{}`", below[:-1]))
+    elif not name.startswith(prefixes):
         yield Report(sheet.span(sheet.header, 0), tr("CI skips this file: its name must start with `{}`", prefixes[0]))
 
 

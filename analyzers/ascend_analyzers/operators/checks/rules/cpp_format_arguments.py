@@ -23,7 +23,7 @@ def cpp_format_arguments(code: Code) -> Iterator[Report]:
     """A printf format and its arguments differ in number or kind.
 
     The log then crashes or prints rubbish, usually just when it should say what went wrong. An integer of another
-    width than its conversion is a hint.
+    width than its conversion is a hint, unless it is known to be small.
 
     Bad:
 
@@ -106,5 +106,16 @@ def _wrong_kind(scope: Scope, conversion: re.Match[str], argument: Node) -> Iter
         written == "char*" and letter not in "sp"
     ):
         yield Report(span, message)
-    elif number and letter in "diuxXo" and number.bits == 64 and not conversion[3]:
+    elif number and letter in "diuxXo" and number.bits == 64 and not conversion[3] and not _is_small(scope, argument):
         yield Report(span, message, severity=Severity.HINT, mistake="width")
+
+
+def _is_small(scope: Scope, argument: Node) -> bool:
+    """A constant, a rank, a count or an index into them, which prints right."""
+    value, name = scope.value(argument), argument.bare.declared
+    is_counter = name is not None and scope.body.taker(name).kind == "loop"
+    return (
+        is_counter
+        or value.is_call("GetDimNum", "size", "Size")
+        or abs(scope.constant(argument) or 0) in range(1, 2**31)
+    )

@@ -13,8 +13,6 @@ from ascend_analyzers.operators.code.directory import Code
 from ascend_analyzers.operators.code.sizes import WHOLE, Sizes, can_widen
 from ascend_analyzers.operators.whole.edits import fix_of
 
-# A window, or the samples of one query, fit on the chip.
-_GEOMETRY = re.compile(r"(?i)(kernel_?size|k[0-2dhw]|num_?(levels|points))_?")
 _GLOBAL_ACCESS = re.compile(rb"\[(?<=\w\[)[^\]]*[a-zA-Z]")
 
 
@@ -24,8 +22,10 @@ def kernel_offset_overflow(directory: Directory) -> Iterator[Report]:
 
     It wraps for a tensor of a few gigabytes. It is a warning if the factors are followed back to three or more dims of
     an input that no check bounds. It is info if they are followed back to fewer dims, or if a 64-bit product is
-    stored in 32 bits. Any other is a hint, as many stay inside one core's share.
+    stored in 32 bits. Any other product of three or more factors is a hint, as many stay inside one core's share.
     Nothing is said if tiling compares anything with a 32-bit limit.
+
+    A factor of the size of an on-chip buffer does not count as a dim, and nor does a window such as `kernelSize`.
 
     Bad:
 
@@ -148,8 +148,11 @@ def _judge(sizes: Sizes, scope: Scope, product: Node, holder: Node | None, use: 
         first = narrow.operands("*")[0]
         cast = [Edit(scope.span(first), f"static_cast<int64_t>({scope.text(first)})")] if bits == 32 else []
         fixes = fix_of(tr("Compute it in 64 bits"), [Edit(scope.type_span(holder), "int64_t"), *cast])
-    is_window = any(_GEOMETRY.fullmatch(factor.bare.text) for factor in factors) and not _is_task(factors[0])
-    is_large = dims >= WHOLE and not is_window
+    if not dims and bits != 64 and len(factors) == 2:
+        return
+    # One task's share may fit on the chip, but not that of all tasks.
+    small = [factor for factor in factors if sizes.fits_on_chip(scope, factor) and not _is_task(factors[0])]
+    is_large = dims - sum(size.dims for factor in small if (size := sizes.of(scope, factor))) >= WHOLE
     severity = Severity.WARNING if is_large else None if dims or bits == 64 else Severity.HINT
     yield Report(scope.span(narrow), message, related, fixes, severity)
 

@@ -38,6 +38,10 @@ class Record:
         self.repeats: list[Any] = []
         self.config_variables: list[Any] = []
 
+    def forget_uses(self, within: list[Span]) -> None:
+        gone = {span for span in self._used if any(outer.contains(span) for outer in within)}
+        self._used, self.shared = self._used - gone, self.shared - gone
+
     def site(self, call: Call) -> Site:
         site = Site(call.name, *call.spans())
         self.use(site.span, call)

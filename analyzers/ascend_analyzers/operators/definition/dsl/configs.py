@@ -122,6 +122,9 @@ class ConfigBuilder(TensorOwner):
         kernel_file = self._options.get("opFile.value")
         holds_tensors = any(site.method in ("Input", "Output") for site in lost)
         sets_kernel_file = any(kernel_file and kernel_file.site and s.span == kernel_file.site.span for s in lost)
+        is_default = all(key in PRESET and own.value == PRESET[key].value for key, own in self._options.items())
+        if lost and is_default and not holds_tensors and not self._was_passed_on:
+            return None
         return UnusedConfig(self._variable, lost, self._was_passed_on, holds_tensors, sets_kernel_file, self._function)
 
     def _changed(self, site: Site) -> None:

@@ -66,8 +66,8 @@ def _enable_dynamic_shapes(subject: Subject, config: Config) -> list[Fix]:
 def config_unused(subject: Subject) -> Iterator[Report]:
     """A config never reaches `AddConfig`, or is changed after the last call that takes it.
 
-    `AddConfig` copies the config, so later changes are lost. The lost settings often equal the defaults; this is a
-    warning if they include tensors or `opFile`.
+    `AddConfig` copies the config, so later changes are lost. This is a warning if they include tensors or `opFile`.
+    A config that only repeats the defaults is not reported.
 
     Bad:
 
@@ -221,4 +221,5 @@ def config_param_type(subject: Subject) -> Iterator[Report]:
                 ),
                 [Related(declared.argument if declared else own.name.span, tr("{} here", own.param_type))],
                 manual(editor.fix(tr("Make it {} here too", own.param_type), edits)),
+                mistake=f"stated for {table.socs}" if stated else "",
             )

@@ -50,6 +50,7 @@ def duplicate_name(subject: Subject) -> Iterator[Report]:
             [Related(repeat.first.span, tr("the name of both") if one_name else tr("first declared here"))],
             [] if one_name else fixes,
             None if repeat.changes_something and repeat.in_same_function else Severity.HINT,
+            "" if repeat.changes_something else f"repeat in {operator.name.text}",
         )
 
 
