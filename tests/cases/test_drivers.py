@@ -115,3 +115,10 @@ def test_tests_of_one_soc_do_not_cover_another(tree):
         "CSV tests cover 0 of 2 dtype rows on ascend910b; untested: 1, 2",
         "CSV tests cover 2 of 2 dtype rows on ascend950",
     ]
+
+
+def test_extending_adds_only_what_the_header_reads_as_it_reads_it(tree):
+    foo = suite(tree, param=PARAM.replace("std::stoll(", "Str2DTypeGE("), cells={"y_dtype": "INT8"})
+    generate(foo, "tiling-csv")
+    header, _, new = (line.split(",") for line in foo.read(TILING).splitlines())
+    assert header == [*CASE, "case_annotation"] and new[header.index("y_dtype")] == "INT8"

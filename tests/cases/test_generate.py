@@ -141,3 +141,36 @@ def test_an_operator_without_tensors_gets_one_case(tree):
     generate(foo, "host-tests")
     generate(foo, "ttk-csv")
     assert [case["n"] for case in rows(foo, TILING)] == ["1"] and found(foo) == []
+
+
+def test_no_driver_is_written_for_a_struct_that_the_header_lacks(tree):
+    foo = tree(operator({f"{HOST}/arch22/foo_param.h": "struct FooTilingUtParam {};"}))
+    outcome = generate(foo, "host-tests")
+    assert [Path(path).name for path in outcome.data["created"] if path.endswith((".cpp", ".h"))] == [
+        "test_foo_tiling.cpp"
+    ]
+    assert "foo_param.h has no `FooInferShapeUtParam`" in outcome.message
+
+
+def test_optional_inputs_are_given_where_they_alone_tell_rows_apart(tree):
+    rows_of_bias = FOO.replace("DT_BF16", "DT_FLOAT").replace("FLOAT});\nthis->Output", "BF16});\nthis->Output")
+    foo = tree(operator(definition=rows_of_bias))
+    generate(foo, "ttk-csv")
+    assert ["None" in case["input_shapes"] for case in rows(foo, TTK)] == [True, False]
+
+
+@pytest.mark.parametrize(("bias", "covered"), [("{{4}, {4}}", 1), ("{{}, {}}", 2)])
+def test_an_optional_tensor_that_is_given_counts_for_coverage(tree, bias, covered):
+    test = f"""gert::TilingContextPara para("Foo", {{{{{{{{4}}, {{4}}}}, ge::DT_FLOAT, ge::FORMAT_ND}},
+        {{{bias}, ge::DT_FLOAT, ge::FORMAT_ND}}}}, {{{{{{{{4}}, {{4}}}}, ge::DT_FLOAT, ge::FORMAT_ND}}}}, &info);"""
+    rows_of_bias = FOO.replace("DT_BF16", "DT_FLOAT").replace("FLOAT});\nthis->Output", "BF16});\nthis->Output")
+    foo = tree(operator({f"{HOST}/test_foo_tiling.cpp": test}, rows_of_bias))
+    assert foo.analysis.lenses(foo.path(DEF))[0].title.startswith(f"C++ tests cover {covered} of 2")
+
+
+def test_a_context_that_is_built_by_hand_counts_for_coverage(tree):
+    test = "auto holder = gert::TilingContextFaker().NodeInputTd(0, ge::DT_BF16, ND, ND).Build();"
+    foo = tree(operator({f"{HOST}/test_foo_tiling.cpp": test}))
+    assert [lens.title for lens in foo.analysis.lenses(foo.path(DEF))] == [
+        "C++ tests cover 1 of 2 dtype rows; untested: 1"
+    ]

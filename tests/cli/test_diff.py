@@ -457,3 +457,11 @@ def test_names_stay_text(edit, cli):
     text, page = cli("diff", "v1").out, cli("diff", "v1", "--format", "markdown").out
     assert "\x1b" not in text + page and "\n# " not in text + page
     assert r"\<img src=x\>" in page
+
+
+@pytest.mark.parametrize(("interface", "verdict"), [("aclnn", "breaking"), ("aclnn_exclude", "note")])
+def test_value_depend_changes_a_generated_interface(tmp_path, diff, interface, verdict):
+    cmake = f"add_modules_sources(OPTYPE foo ACLNNTYPE {interface})"
+    repo = Repo(tmp_path, f"//- {DEFINITION}\n{BODY}//- op_host/CMakeLists.txt\n{cmake}\n")
+    repo.replace(DEFINITION, 'Input("x")', 'Input("x").ValueDepend(OPTIONAL)')
+    assert changes(diff()) == {"Foo:trait-changed:x.ValueDepend": verdict}

@@ -203,3 +203,21 @@ def test_a_tensor_is_taken_not_to_be_empty(cli, tree, guard):
     tree(files(others={"foo/op_api/foo.cpp": launcher}))
     gates = answer(cli, "--op", "Foo", "--dtype", "x=float")["gates"]
     assert [gate["accepts"] for gate in gates if gate["gate"] == "launcher"] == [True]
+
+
+def test_a_named_key_has_a_hover_with_the_places_that_can_make_it(tree):
+    tiling = "void Tile(Context* c, int n) {\nuint64_t key = 2; c->SetTilingKey(key);\nc->SetTilingKey(n); }"
+    found = tree(files(kernel="#define ONE 1\n" + PLAIN.replace("IS(1)", "IS($0ONE)"), tiling=tiling))
+    markdown = found.analysis.hover(*found.cursor).markdown
+    assert "a branch handles key 1" in markdown and "may make it" in markdown and "makes it" not in markdown
+
+
+def test_the_gates_show_what_any_interface_accepts(cli, tree):
+    function = """aclnnStatus aclnn{}GetWorkspaceSize(const aclTensor* x) {{
+        std::initializer_list<op::DataType> taken = {{op::{}}};
+        OP_CHECK_DTYPE_NOT_SUPPORT(x, taken, return ACLNN_ERR_PARAM_INVALID);
+        return ACLNN_SUCCESS; }}\n"""
+    tree(
+        files(others={"foo/op_api/aclnn_a.cpp": function.format("A", "DT_FLOAT") + function.format("B", "DT_FLOAT16")})
+    )
+    assert "FLOAT, FLOAT16 yes yes" in " ".join(cli("describe", "foo").out.split())

@@ -1,8 +1,10 @@
 """An edit of the rows reaches the SoCs, tensors and operators that are meant, and no others."""
 
+import json
+
 import pytest
 
-from tests.operator.fixtures import BINARY, DEF, KERNEL, OPTIONS, SOC, TENSORS, TILING, binary, entry, files
+from tests.operator.fixtures import BINARY, DEF, KERNEL, OPTIONS, SOC, TENSORS, TILING, binary, entry, files, tensor
 from tests.signature.fixtures import API, README, operator
 from tests.signature.test_members import edit
 from tests.signature.test_rows import BF16, left_in
@@ -147,3 +149,57 @@ def test_an_abbreviation_of_a_renamed_member_is_listed(cli, tree):
         IMPL_OP_OPTILING(Foo).Tiling(Tile);"""
     tree(files(TENSORS.replace('"y"', '"recv_count"') + SOC, tiling=tiling))
     assert left_in(TILING, cli, "rename", DEF, "recv_count", "sums") == ["this is named after `recv_count`"]
+
+
+def test_a_new_kernel_gets_the_number_of_its_dtype(cli, tree):
+    def kernel(dtype, number):
+        return entry(dtype, attrs=[{"name": name, "dtype": "int", "value": number} for name in ("dst_type", "mode")])
+
+    attributes = 'this->Attr("dst_type").Int(); this->Attr("mode").Int();'
+    found = tree(files(TENSORS + attributes + SOC, binary=binary(kernel("float32", 0), kernel("float16", 1))))
+    edit(cli, *BF16)
+    assert [own["value"] for own in json.loads(found.read(BINARY))["op_list"][-1]["attrs"]] == [27, 1]
+
+
+def test_an_independent_optional_tensor_keeps_its_dtypes_and_its_kernels(cli, tree):
+    body = """this->Input("bias").ParamType(OPTIONAL)
+        .DataType({ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_FLOAT16});
+        this->Output("y").DataType({ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_FLOAT16});"""
+    kernels = (
+        entry(y, y + bias) | {"inputs": [tensor("bias", bias, paramType="optional")]}
+        for y in ("float32", "float16")
+        for bias in ("float32", "float16")
+    )
+    found = tree(files(body + SOC, binary=binary(*kernels)))
+    edit(cli, *BF16, "--tensor", "y")
+    added = json.loads(found.read(BINARY))["op_list"][4:]
+    assert [own["inputs"][0]["dtype"] for own in added] == ["float32", "float16"]
+
+
+def test_a_tiling_list_of_some_dtypes_is_only_listed(cli, tree):
+    found = tree(operator().replace("TILED = {ge::DT_FLOAT, ", "TILED = {"))
+    assert "this list lacks `DT_BF16`" in left_in(TILING, cli, *BF16) and "DT_BF16" not in found.read(TILING)
+
+
+def test_a_message_beside_a_widened_list_is_listed(cli, tree):
+    tree(operator().replace('"no"', '"must be DT_FLOAT or DT_FLOAT16"'))
+    assert left_in(TILING, cli, *BF16) == ["this message does not have `DT_BF16`"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("foo/op_graph/fusion_pass/foo_fusion_pass.cpp", "std::set<DataType> fused = {DT_FLOAT, DT_FLOAT16};"),
+        (README, "`x` may be float32 or float16."),
+    ],
+)
+def test_other_places_that_name_the_model_are_listed(cli, tree, path, text):
+    tree(files(others={path: text}))
+    assert len(left_in(path, cli, *BF16)) == 1
+
+
+def test_values_that_are_read_as_one_type_are_listed(cli, tree):
+    tiling = "void Tile(Context* c) { c->GetInputTensor(0)->GetData<int32_t>(); }\n"
+    tiling += "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
+    tree(files(TENSORS.replace("FLOAT16", "INT32") + SOC, tiling=tiling))
+    assert "this reads the values as `DT_INT32`" in left_in(TILING, cli, "add-dtype", DEF, "int64", "--like", "int32")

@@ -40,8 +40,9 @@ def test_a_test_of_the_soc_is_listed(cli, tree):
 
 
 def test_a_list_that_keeps_a_removed_dtype_is_listed(cli, tree):
-    tree(operator())
-    assert {place["path"] for place in edit(cli, "remove-row", DEF, "2")["left"]} == {API, TILING, README}
+    found = tree(operator())
+    assert {place["path"] for place in edit(cli, "remove-row", DEF, "2")["left"]} == {API, TILING}
+    assert found.read(README).count("| FLOAT |") == 3
 
 
 def test_a_branch_on_the_size_of_a_dtype_is_listed(cli, tree):

@@ -134,3 +134,9 @@ def test_unsaved_edits_count_and_code_stays_code(tree):
     assert hover(foo, "data.rows", KERNEL) == ROWS
     foo.analysis.files.open(Source.from_text(foo.path(TILING), MACRO_HOST.replace("total / cores", 'Of("`[a](b)")')))
     assert '`` Of("`[a](b)") ``' in hover(foo, "data.rows", KERNEL)
+
+
+def test_a_field_named_after_a_dim_and_set_through_a_member(tree):
+    data = "struct Split { int axis; };\nstruct FooData { Split HW; };"
+    found = tree(plain_style("void Tile(FooData* data) { data->HW.axis = 2; }", data=data))
+    assert "`.axis = 2`" in hover(found, "Split HW", DATA)

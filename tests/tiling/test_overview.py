@@ -190,3 +190,9 @@ def test_a_hover_is_cut_short_and_the_command_is_not(tree):
     foo = tree(plain_style(data=f"struct FooData {{ {''.join(f'int f{n};' for n in range(50))} }};"))
     assert "- `f39`: `int`\n- and 10 more" in overview(foo)
     assert "- `f49`: `int`" in without_links(foo.analysis.run(Invocation("ascend.showTiling", foo.path(DEF))).markdown)
+
+
+def test_a_template_class_counts_although_the_macro_is_in_sight(tree):
+    macro = "#define REGISTER_OPS_TILING_TEMPLATE(type, name, rank) static Register kept = Register(#type)\n"
+    code = macro + "class Small {};\nREGISTER_OPS_TILING_TEMPLATE(Foo, Small, 1);"
+    assert "`Small`" in overview(tree(files(tiling=code)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, takewhile
 from typing import NamedTuple
@@ -10,7 +11,8 @@ from ascend_analyzers.base import markdown
 from ascend_analyzers.base.commands import Invocation, Outcome
 from ascend_analyzers.base.features import Lens
 from ascend_analyzers.base.language import tr
-from ascend_analyzers.base.project import Project
+from ascend_analyzers.base.project import Project, walk
+from ascend_analyzers.cpp.lexer import blank_comments
 from ascend_analyzers.hardware.attributes import Side
 from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.hardware.socs import same_soc
@@ -22,11 +24,14 @@ from ascend_analyzers.operators.cases.ttk import TtkCases
 from ascend_analyzers.operators.companions.host_tests import host_tests_of
 from ascend_analyzers.operators.definition.display import row_grid
 from ascend_analyzers.operators.definition.subject import Subject, subjects_in
-from ascend_analyzers.operators.repository.layout import Layout
+from ascend_analyzers.operators.repository.layout import HOST_TESTS, Layout
 from ascend_analyzers.operators.rules.owners import definitions_for
 
 COMMAND = "ascend.coverage"
 _MOST_LISTED = 8
+# An absent tensor is written without them.
+_HAS_DIMS = re.compile(rb"[{\s]*-?\d")
+_DESCRIBED = re.compile(rb"\.Node(Input|Output)Td\(\s*(\d+)\s*,\s*(?:ge::)?(\w+)")
 
 
 def open_cases(project: Project, sheet: Sheet) -> HostCases | TtkCases:
@@ -80,11 +85,33 @@ def _cases_in_code(project: Project, subject: Subject) -> Iterator[tuple[str | N
             sure = tensors if len(given) == len(tensors) else takewhile(lambda t: t.param_type == "REQUIRED", tensors)
             claims += [
                 Claim(key_of(t), "dtype", short_name(d), "", d)
-                for t, d in zip(sure, given, strict=False)
-                if d and t.param_type != "OPTIONAL"
+                for t, d, item in zip(sure, given, test.lists[side].items if given else (), strict=False)
+                if d and (t.param_type != "OPTIONAL" or _HAS_DIMS.match(project.read(item.path).data, *item[1:]))
             ]
         if claims and test.succeeds and test.operator_type == operator.name.text:
             yield arch_folder(next(iter(test.lists.values())).span.path), claims
+
+
+def _cases_in_fakers(project: Project, subject: Subject) -> Iterator[tuple[str | None, list[Claim]]]:
+    """The tiling tests that build their context by hand, with every dtype written out."""
+    operator = subject.operator
+    for path in walk(project.files, Layout.of(operator.path).path(*HOST_TESTS)):
+        source = project.peek(path) if path.endswith(".cpp") else None
+        for test in blank_comments(source.data).split(b"TilingContextFaker(")[1:] if source else ():
+            described, claims = _DESCRIBED.findall(test.partition(b";")[0]), []
+            for word, tensors in ((b"Input", operator.inputs), (b"Output", operator.outputs)):
+                given = {int(index): dtype.decode() for side, index, dtype in described if side == word}
+                sure = (
+                    takewhile(lambda t: t.param_type == "REQUIRED", tensors) if len(given) != len(tensors) else tensors
+                )
+                claims += [
+                    Claim(key_of(t), "dtype", short_name(given[at]), "", given[at])
+                    for at, t in enumerate(sure)
+                    if at in given
+                ]
+            is_written = all(dtype.startswith(b"DT_") for *_, dtype in described)
+            if claims and is_written and b"GRAPH_FAILED" not in test.partition(b"\n}")[0]:
+                yield arch_folder(path), claims
 
 
 def _gaps(project: Project, subject: Subject) -> Iterator[_Gap]:
@@ -94,7 +121,7 @@ def _gaps(project: Project, subject: Subject) -> Iterator[_Gap]:
     files = [(c, passing_cases(c)) for c in opened if c.subject and c.subject.operator.name == subject.operator.name]
     # Inference is the same on every SoC, so its tests say nothing of any one.
     of_socs = [(cases, found) for cases, found in files if not _is_inference(cases)]
-    if in_code := list(_cases_in_code(project, subject)):
+    if in_code := [*_cases_in_code(project, subject), *_cases_in_fakers(project, subject)]:
         for table in subject.trusted_tables:
             if (index := RowIndex(table, project.settings.limits.expanded_rows)).count:
                 own = (claims for folder, claims in in_code if folder is None or folder in map(arch_of, table.socs))

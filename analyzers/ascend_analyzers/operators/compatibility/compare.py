@@ -46,6 +46,23 @@ def allowing_for_ir(changes: list[Change], new: Interface, before: Iterable[Inte
     ]
 
 
+def for_generated_aclnn(changes: list[Change], old: Interface, new: Interface) -> list[Change]:
+    """What graphs tolerate may still change the function's parameters."""
+    was, now = ({m.name for m in own.members if "ValueDepend" in m.traits} for own in (old, new))
+    retyped = {f"{name}.ValueDepend" for name in was ^ now}
+    appended = {member.name for member in new.members if "Version" not in member.traits}
+
+    def judged(change: Change) -> Change:
+        if change.kind == "trait-changed" and change.subject in retyped:
+            message = tr("{}, so the generated aclnn function takes another type", change.message)
+            return replace(change, verdict=Verdict.BREAKING, message=message)
+        if change.kind.endswith("-added") and change.verdict is Verdict.COMPATIBLE and change.subject in appended:
+            return replace(change, message=tr("{}; the generated aclnn function gains a parameter", change.message))
+        return change
+
+    return list(map(judged, changes))
+
+
 def dropped(soc: str) -> Change:
     return Change("soc-dropped", Verdict.DROPPED_SOC, tr("no longer supported"), soc=soc)
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import quoted
-from ascend_analyzers.operators.compatibility.compare import allowing_for_ir, compare, dropped
+from ascend_analyzers.operators.compatibility.compare import allowing_for_ir, compare, dropped, for_generated_aclnn
 from ascend_analyzers.operators.compatibility.model import Change, Interface, OperatorDiff, Origin, Verdict, unresolved
 from ascend_analyzers.operators.compatibility.version import Version, origin_of
 from ascend_analyzers.operators.repository.layout import is_named_like_definition, is_named_like_prototype
@@ -74,6 +74,9 @@ class Comparison:
             changes = compare(_with_variants(old, new, self._old), _with_variants(new, old, self._new))
         if any(change.kind == "attribute-presence-changed" for change in changes):
             changes = allowing_for_ir(changes, new, self._old.relatives(old))
+        stricter = for_generated_aclnn(changes, old, new)
+        if stricter != changes and self._old.generates_aclnn(old) and self._new.generates_aclnn(new):
+            changes = stricter
         # What is not understood cannot have changed if only its layout did.
         has_unresolved = any(change.verdict is Verdict.UNRESOLVED for change in changes)
         if has_unresolved and self._old.code_of(old) == self._new.code_of(new):

@@ -20,6 +20,7 @@ from ascend_analyzers.operators.compatibility.includes import includable, includ
 from ascend_analyzers.operators.compatibility.interfaces import of_definition, of_prototype
 from ascend_analyzers.operators.compatibility.model import Interface, Origin
 from ascend_analyzers.operators.definition.reader import definitions_configured_by, may_define, read_definitions
+from ascend_analyzers.operators.definition.subject import subjects_in
 from ascend_analyzers.operators.repository.includes import CANN
 from ascend_analyzers.operators.repository.layout import (
     CODE_SUFFIXES,
@@ -28,6 +29,7 @@ from ascend_analyzers.operators.repository.layout import (
     is_named_like_definition,
     is_named_like_prototype,
 )
+from ascend_analyzers.operators.whole.operator import WholeOperator
 
 # As in a check's walk.
 _SKIPPED = re.compile(r"[/\\](?:tests|node_modules|CMakeFiles|\.[^/\\]*)[/\\]")
@@ -48,6 +50,13 @@ class Version:
         self._paths = paths
         self._given = tuple(os.path.join(path, "") for path in given)
         self._interfaces: dict[str, list[Interface]] = {}
+
+    def generates_aclnn(self, interface: Interface) -> bool:
+        """Whether the build makes the public aclnn function from this definition."""
+        project = self.project_at(interface.path)
+        subjects = subjects_in(project, interface.path) if interface.origin is Origin.DEFINITION else []
+        kinds = (WholeOperator(project, own).build.interface_of(os.path.basename(interface.path)) for own in subjects)
+        return any(kind and kind.text == "aclnn" for kind in kinds)
 
     def is_given(self, path: str) -> bool:
         return (path + os.sep).startswith(self._given)

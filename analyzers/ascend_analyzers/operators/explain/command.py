@@ -22,6 +22,7 @@ from ascend_analyzers.operators.explain.logs import Question, kernel_question, q
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.rules.owners import definitions_for
 from ascend_analyzers.operators.whole.operator import WholeOperator
+from ascend_analyzers.operators.whole.tiling import Tiling
 
 _USUAL_SOCS = ("ascend910b", "ascend910_93", "ascend950", "ascend310p")
 
@@ -90,23 +91,27 @@ def run(project: Project, invocation: Invocation) -> Outcome:
 
 
 def hover(project: Project, path: str, offset: int) -> Hover | None:
-    """On a number that a line, or a CSV's column, calls a tiling key."""
+    """On a number or a constant that a line, or a CSV's column, calls a tiling key."""
     source = project.read(path)
     line = source.line_span(source.line_of(offset))
-    numbers = re.compile(rb"\b([0-9]{1,20})[uUlL]*\b").finditer(
-        source.data, max(line.start, offset - 30), min(line.end, offset + 30)
+    words = re.compile(rb"\b(?:([0-9]{1,20})[uUlL]*|[A-Z]\w+)\b").finditer(
+        source.data, max(line.start, offset - 80), min(line.end, offset + 80)
     )
-    number = next((match for match in numbers if match.start() <= offset <= match.end()), None)
+    number = next((match for match in words if match.start() <= offset <= match.end()), None)
     if number is None:
         return None
     before = source.data[line.start : number.start()]
     header = source.data[: source.line_span(0).end].split(b",")[before.count(b",") :][:1]
     if not re.search(rb"(?i)tiling_?key\w*\W*$", b"".join(header) if path.endswith(".csv") else before[-80:]):
         return None
-    wholes = (
+    answers = list[Answer]()
+    for whole in (
         WholeOperator(project, s) for found in definitions_for(project, path) for s in subjects_in(project, found)
-    )
-    answers = [answer for whole in wholes for answer in explain_key(whole, int(number[1]), project.settings.soc)]
+    ):
+        tested = () if number[1] else Tiling(project, whole.layout.path(), whole).tested_keys
+        named = (own.number for own in tested if own.written.text == number[0].decode())
+        key = int(number[1]) if number[1] else next(named, None)
+        answers += [] if key is None else explain_key(whole, key, project.settings.soc)
     best = [answer for answer in answers if answer.verdict == "compiled"] or answers
     return (
         Hover(Span(path, *number.span()), "\n\n".join(as_markdown(project, answer) for answer in best))

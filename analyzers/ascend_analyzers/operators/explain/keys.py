@@ -47,9 +47,12 @@ def _in_kernel(tiling: Tiling, whole: WholeOperator, key: int, tops: list[str], 
     host = built_for(tiling.own_host, whole.layout.path(), [architecture]) if architecture else tiling.own_host
     makers = [(scope, node) for scope, node in tiling.key_setters if not declared or node.is_call("GET_TPL_TILING_KEY")]
     made = [
-        Related(scope.span(node), tr("the host makes it here"))
+        Related(
+            scope.span(node),
+            tr("the host makes it here") if declared or value == key else tr("the host may make it here"),
+        )
         for scope, node in makers
-        if scope.constant(node) in (None, key) and scope.file.path in host
+        if (value := scope.constant(scope.value(node))) in (None, key) and scope.file.path in host
     ]
     if declared:
         answers = [_of_template(tiling, answer, template, key, build) for template in declared]

@@ -61,8 +61,18 @@ class Gates:
     @cached_property
     def interfaces(self) -> list[Scope]:
         """The one that is named after the operator comes first."""
-        own = letters_of(f"aclnn{self.whole.type if self.whole else os.path.basename(self.root)}{SUFFIX}")
-        return sorted(interfaces(self.aclnn), key=lambda scope: letters_of(scope.owner.name.text) != own)
+        return sorted(
+            interfaces(self.aclnn), key=lambda scope: letters_of(scope.owner.name.text) != self._own_interface
+        )
+
+    @property
+    def main_interfaces(self) -> list[Scope]:
+        """The one that is named after the operator, or else all."""
+        return [s for s in self.interfaces if letters_of(s.owner.name.text) == self._own_interface] or self.interfaces
+
+    @property
+    def _own_interface(self) -> str:
+        return letters_of(f"aclnn{self.whole.type if self.whole else os.path.basename(self.root)}{SUFFIX}")
 
     @cached_property
     def launchers(self) -> list[Scope]:

@@ -46,10 +46,10 @@ def gate_table(whole: WholeOperator) -> list[list[str]]:
 
 def _lists(gates: Gates, soc: str, slot: Slot) -> dict[str, list[str]]:
     found: dict[str, list[str] | None] = {}
-    for name, scopes in (("aclnn", gates.interfaces[:1]), ("launcher", gates.launchers[:1])):
-        for scope in scopes:
-            parameter = gates.parameter_for(scope, soc, slot)
-            found[name] = _allowed(gates.trial(gates.aclnn, scope, soc, {}).tests, parameter.name if parameter else "")
+    for name, scopes in (("aclnn", gates.main_interfaces), ("launcher", gates.launchers[:1])):
+        parameters = ((scope, gates.parameter_for(scope, soc, slot)) for scope in scopes)
+        lists = [_allowed(gates.trial(gates.aclnn, s, soc, {}).tests, p.name if p else "") for s, p in parameters]
+        found[name] = [*dict.fromkeys(dtype for own in lists for dtype in own or ())] or None
     declared = list(dict.fromkeys(row[slot] for row in gates.rows(soc) or () if slot in row))
     found["definition"] = declared or None
     found["binary"] = [dtype for dtype in declared if gates.binary_gate(soc, {slot: dtype}).accepts] or None

@@ -28,6 +28,7 @@ from ascend_analyzers.operators.whole.tiling import Tiling
 
 _KEY_WORDS = {"TILING_KEY_IS", "TILING_KEY_VAR", "SetTilingKey", "GET_TPL_TILING_KEY", "ASCENDC_TPL_ARGS_DECL"}
 _MOST_MEANINGS = 3
+_LONGEST_DIM = 4
 
 
 class Target(NamedTuple):
@@ -108,7 +109,12 @@ def _target(project: Project, path: str, offset: int) -> Target | None:
     word = _word_at(project, path, offset)
     # Most of a definition is calls, and nothing else there is worth reading the operator's code for.
     is_call = word and read_header(project, CANN, path).text[word.span.end :].lstrip().startswith(b"(")
-    if word is None or word.text.isupper() or (is_call and not word.text.startswith(("set_", "get_"))):
+    # A field may be named after a dim, as `N` or `HW`.
+    if (
+        word is None
+        or (word.text.isupper() and len(word.text) > _LONGEST_DIM)
+        or (is_call and not word.text.startswith(("set_", "get_")))
+    ):
         return None
     for tiling in _using(project, path):
         display, structs = Display(tiling), list[Class]()

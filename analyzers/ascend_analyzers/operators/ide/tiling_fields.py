@@ -100,7 +100,7 @@ class Accesses:
                 is_plain = outer.text == "=" and inner is node
                 rest = scope.text(outer).partition(scope.text(node))[2].removeprefix("()").strip() or outer.text
                 expression = scope.text(outer.parts[1]) if is_plain else rest
-            elif outer.parts[0] is inner and outer.kind in ("call", "index"):
+            elif outer.parts[0] is inner and outer.kind in ("call", "index", "member"):
                 inner = outer
                 continue
             break

@@ -137,7 +137,7 @@ class Display:
             place = self._place(access.span) + (tr(" in {}", code(access.function)) if access.function else "")
             expression = f": {self._code(access.expression)}" if access.expression else ""
             lines.append(f"{place}{expression}{('' if access.certain else tr(' (matched by name)'))}")
-        return self._list(lines, _MOST_ITEMS)
+        return self._list([*dict.fromkeys(lines)], _MOST_ITEMS)
 
     def _code(self, text: str) -> str:
         return code(text if self._complete or len(text) <= _LONGEST_EXPRESSION else f"{text[:_LONGEST_EXPRESSION]}…")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import compress
 
 from msgspec.structs import replace
 
@@ -99,8 +101,20 @@ class Kernels:
         return Items(spans.source, [spans.value(*entry.path()) for entry in entries]).remove(unneeded)
 
     def _lacks(self, old: Row, new: Row) -> bool:
-        """Formats count if they did for the old row."""
-        return not self._serving(new) or (self._has_formats(old) and not self._has_formats(new))
+        """Formats and optional tensors count if they did for the old row."""
+        was_exact, is_exact = (any(self._is_exact(e, row) for e in self._serving(row)) for row in (old, new))
+        return (
+            not self._serving(new)
+            or (self._has_formats(old) and not self._has_formats(new))
+            or (was_exact and not is_exact and self._optional_tensors_decide)
+        )
+
+    @cached_property
+    def _optional_tensors_decide(self) -> bool:
+        """Whether two kernels differ in the dtype of one, and in that of no other tensor."""
+        deciding = [decides_kernel(merged.tensor) for merged in self._table.tensors]
+        kernels = {tuple(member and member.dtype for member in members) for members in self._members.values()}
+        return len({tuple(compress(dtypes, deciding)) for dtypes in kernels}) < len(kernels)
 
     def _has_formats(self, row: Row) -> bool:
         return any(

@@ -18,6 +18,7 @@ _CUSTOMARY = ("", "include", "inc", "utils/inc", "common", "common/inc", "common
 _BELOW_COMMON = ("common/inc/op_host", "common/inc/op_api", "common/inc/op_kernel", "common/stub/op_api")
 _OPAQUE = re.compile(
     rb"OPS?_LOG_?[DIWE](?:VENT)?|\w*_INNER_ERR_REPORT\w*|OP_LOGE_(?:FOR|WITH)\w+|OPS_REPORT_\w+_ERR|GM_ADDR"
+    rb"|REGISTER_\w*TILING_TEMPLATE\w*"
 )
 _TEST_ONLY = re.compile(rb"\w*(?:_TEST_|_UT_|CPU_DEBUG|_TEST\b|_UT\b)\w*")
 

@@ -19,6 +19,7 @@ from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text, put
 from ascend_analyzers.operators.signature.new_dtype import Gain
 from ascend_analyzers.operators.signature.shared_code import borrowers_of, operators_with
+from ascend_analyzers.operators.signature.spellings import in_prose
 from ascend_analyzers.operators.whole.slots import Slot
 
 _OTHER_SOCS = ("ascend910", "ascend310p", "ascend910b", "ascend950", "ascend610lite")
@@ -65,10 +66,11 @@ def widen(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
     edits, borrowers = [], cache(lambda: borrowers_of(job, Role.HOST))
     for span, lookups in lists.items():
         listed, source = lookups[0].listed, job.source(span.path)
+        taken = {dtype for lookup in lookups for dtype in _dtypes(gates, lookup)}
         wanted = {
             g.dtype: g.like
             for g in gains
-            if listed.items
+            if not taken.isdisjoint(listed.items)
             and g.dtype not in listed.items
             and any(g.soc == u.soc and (u.slot == g.slot or (not u.slot and g.like in listed.items)) for u in lookups)
         }
@@ -79,7 +81,7 @@ def widen(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
             rb"array\s*<|\[\w+\]\s*=?\s*$", head
         )
         for dtype, like in wanted.items():
-            others = [lookup.soc for lookup in lookups if not _has(gates, lookup, dtype)]
+            others = [lookup.soc for lookup in lookups if dtype not in _dtypes(gates, lookup)]
             users = tr(", but `{}` or another tensor uses it too", others[0]) if others else ""
             if not others and all(span.path != launcher.file.path for launcher in gates.launchers):
                 in_host = span.path in gates.host.paths
@@ -87,7 +89,10 @@ def widen(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
                 users = tr(", but it guards `{}` too", others[0]) if others else ""
             # One without the model has another meaning.
             is_ours = like in listed.items and not others and span.path.startswith(os.path.join(job.root, ""))
-            if braces and texts and is_plain and is_ours:
+            # A part of the dtypes, in tiling, tells what one variant can do.
+            is_part = span.path in gates.host.paths and not _dtypes(gates, lookups[0]) <= {*listed.items, *wanted}
+            if braces and texts and is_plain and is_ours and not is_part:
+                _leave_message(job, span.path, like, dtype)
                 edits += put(source, braces, len(texts), re.sub(r"DT_\w+", dtype, texts[-1]))
             else:
                 job.leave(listed.name.span, tr("this list lacks `{}`{}", dtype, users))
@@ -97,9 +102,18 @@ def widen(job: Job, gates: Gates, gains: Sequence[Gain]) -> None:
     job.apply(edits)
 
 
-def _has(gates: Gates, lookup: _Lookup, dtype: str) -> bool:
+def _dtypes(gates: Gates, lookup: _Lookup) -> set[str]:
     rows = gates.rows(lookup.soc) if gates.whole and lookup.soc in gates.whole.tables else None
-    return any(row.get(lookup.slot) == dtype if lookup.slot else dtype in row.values() for row in rows or ())
+    return {dtype for row in rows or () for slot, dtype in row.items() if lookup.slot in (None, slot)}
+
+
+def _leave_message(job: Job, path: str, like: str, dtype: str) -> None:
+    """An error text may spell the list out."""
+    ours, theirs = (re.compile(in_prose(name).encode(), re.I) for name in (like, dtype))
+    for text in re.finditer(rb'"[^"\n]*"', code_text(job.source(path))):
+        if ours.search(text[0]) and not theirs.search(text[0]):
+            job.leave(Span(path, *text.span()), tr("this message does not have `{}`", dtype))
+            return
 
 
 def _other_operators(gates: Gates, lookups: Sequence[_Lookup]) -> list[str]:

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.source import Span
-from ascend_analyzers.hardware.dtypes import short_name
 from ascend_analyzers.operators.gates.gates import Gate, Gates
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.repository.layout import HOST_TESTS
@@ -17,7 +16,7 @@ from ascend_analyzers.operators.signature import dtype_lists, host_branches, ker
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.lists import code_text
 from ascend_analyzers.operators.signature.new_dtype import Gain, NewDtype
-from ascend_analyzers.operators.signature.spellings import dtype_in_names
+from ascend_analyzers.operators.signature.spellings import dtype_in_names, in_prose
 from ascend_analyzers.operators.whole.slots import Slot
 
 _WIDE = ("DT_FLOAT", "DT_INT32", "DT_INT64")
@@ -77,15 +76,25 @@ def _leave_branches(job: Job, new: NewDtype) -> None:
     kernel_branches.leave(job, new)
     _leave_constants(job, new)
     kernel_branches.leave_generic(job, new)
-    shared_code.leave_elsewhere(job, new.dtype, new.like)
-    ours, theirs = map(_in_prose, (new.like, new.dtype))
+    shared_code.leave_elsewhere(job, new.dtype, new.like, new.socs)
+    _leave_graph_code(job, new)
+    ours, theirs = map(in_prose, (new.like, new.dtype))
     pages.leave_pages(job, ours, tr("this page does not have `{}`", new.dtype), unless=theirs)
     for path in (path for path in job.code(Role.ACLNN).paths if re.fullmatch(r"aclnn\w*\.h", os.path.basename(path))):
         data = job.source(path).data
         # One that lacks other dtypes too is not kept up to date.
-        is_kept = all(re.search(_in_prose(dtype).encode(), data) for dtype in new.had)
+        is_kept = all(re.search(in_prose(dtype).encode(), data) for dtype in new.had)
         if is_kept and (comment := re.search(ours.encode(), data)) and not re.search(theirs.encode(), data):
             job.leave(Span(path, *comment.span()), tr("this comment does not have `{}`", new.dtype))
+
+
+def _leave_graph_code(job: Job, new: NewDtype) -> None:
+    """A fusion pass, or a second copy of the prototype."""
+    for path in (path for path in job.files_in() if re.search(r"_proto\.h$|fusion_pass\.cpp$", path)):
+        text = code_text(job.source(path)) if f"{os.sep}tests{os.sep}" not in path[len(job.root) :] else b""
+        model, own = (re.search(rb"\b%s\b" % dtype.encode(), text) for dtype in (new.like, new.dtype))
+        if model and not own:
+            job.leave(Span(path, *model.span()), tr("this names other dtypes, but not `{}`", new.dtype))
 
 
 def _leave_constants(job: Job, new: NewDtype) -> None:
@@ -99,24 +108,20 @@ def _leave_constants(job: Job, new: NewDtype) -> None:
                 job.leave_unvisited(spans, tr("`{}` has a constant here, and `{}` has none", new.like, new.dtype))
 
 
-def _in_prose(dtype: str) -> str:
-    return rf"\b{short_name(dtype).replace('BF16', 'BF(?:LOAT)?16')}(?:32)?\b"
-
-
 def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> None:
     if job.before.layout.root:
         dtype_lists.leave_lost(job, gates, soc, slot, dtype)
     has = any(row.get(slot) == dtype for other in job.after().tables for row in gates.rows(other) or ())
-    for name in (name for row in pages.dtype_rows(job, slot) for name in row.dtypes if name.text == dtype and not has):
-        job.leave(name.span, tr("no SoC has `{}` for {} any more", dtype, slot.label))
+    message = tr("no SoC has `{}` for {} any more", dtype, slot.label)
+    if not has:
+        pages.remove_dtype(job, slot, dtype, message)
     rows = (row for other in job.after().tables for row in gates.rows(other) or ())
-    if all(dtype not in row.values() for row in rows) and job.before.is_main:
+    is_gone = all(dtype not in row.values() for row in rows)
+    if is_gone and job.before.is_main:
         paths = {*job.code(Role.HOST).paths, *job.files_in(*HOST_TESTS)} - {job.before.operator.path}
         found = ((path, re.search(rb"\b%s\b" % dtype.encode(), code_text(job.source(path)))) for path in sorted(paths))
-        job.leave_unvisited(
-            (Span(path, *word.span()) for path, word in found if word),
-            tr("no SoC has `{}` for {} any more", dtype, slot.label),
-        )
-        kernel_branches.leave_lost(job, dtype, tr("no SoC has `{}` for {} any more", dtype, slot.label))
+        job.leave_unvisited((Span(path, *word.span()) for path, word in found if word), message)
         if not gates.interfaces:
-            pages.leave_pages(job, _in_prose(dtype), tr("no SoC has `{}` for {} any more", dtype, slot.label))
+            pages.leave_pages(job, in_prose(dtype), message)
+    if not has and job.before.is_main:
+        kernel_branches.leave_lost(job, dtype, None if is_gone else slot.name.text, message)

@@ -19,6 +19,7 @@ from ascend_analyzers.operators.code.launches import launches
 from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature.handover import few
 from ascend_analyzers.operators.signature.job import Job
+from ascend_analyzers.operators.signature.kernel_branches import cpp_type
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
 
 # Compared, or in a list or a table; not assigned, returned or passed as a default.
@@ -73,6 +74,7 @@ def leave(job: Job, new: NewDtype) -> None:
         ),
         tr("aclnn reads a dtype here; check it for `{}`", dtype),
     )
+    job.leave_each(_values(job, host, new), tr("this reads the values as `{}`", new.like))
     job.leave_each(_conversions(aclnn, dtype), tr("aclnn converts `{}` here, so the new kernel is not reached", dtype))
     job.leave_unvisited(_declarations(job, host), tr("this tiling may need a member for `{}`", dtype))
     visited = {place.span.path for place in job.left} | {path for path, _ in job.settled}
@@ -81,6 +83,16 @@ def leave(job: Job, new: NewDtype) -> None:
             [span for span in job.tilings() if span.path in built][:1],
             tr("check the sizes of this tiling for `{}`", dtype),
         )
+
+
+def _values(job: Job, host: Code, new: NewDtype) -> Iterator[Span]:
+    """Host code reads an input's values through a pointer of one type."""
+    whole, (ours, theirs) = job.after(), (rb"GetData<%s>" % cpp_type(dtype).encode() for dtype in (new.like, new.dtype))
+    asked = {use.value for use in whole.host.data_dependencies()}
+    is_read = any(slot.position in asked and slot.name.text in new.tensors for slot in whole.signature[Side.INPUT])
+    for header in (host.program.headers[path] for path in job.built_for(host.paths, new.socs) if is_read):
+        if (at := header.text.find(ours)) >= 0 and theirs not in header.text:
+            yield Span(header.path, at, at + len(ours))
 
 
 def _conversions(aclnn: Code, dtype: str) -> Iterator[Span]:

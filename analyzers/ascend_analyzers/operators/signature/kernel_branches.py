@@ -15,7 +15,7 @@ from ascend_analyzers.operators.repository.inventory import Role
 from ascend_analyzers.operators.signature.handover import computing, few, readers, tiling_key
 from ascend_analyzers.operators.signature.job import Job
 from ascend_analyzers.operators.signature.new_dtype import NewDtype
-from ascend_analyzers.operators.signature.spellings import dtype_in_names, first_of
+from ascend_analyzers.operators.signature.spellings import dtype_in_names, first_of, is_made_of
 
 _CPP_TYPES = {
     "DT_FLOAT": "float",
@@ -50,7 +50,7 @@ def leave(job: Job, new: NewDtype) -> None:
     for target in job.after().kernels:
         if target.soc in new.socs and target.file:
             header = read_header(job.project, CANN, target.path)
-            model, own = (first_of(header, (dtype, _cpp_type(dtype))) for dtype in (new.like, new.dtype))
+            model, own = (first_of(header, (dtype, cpp_type(dtype))) for dtype in (new.like, new.dtype))
             if branch := _first_test(header, new) if own else model:
                 job.leave(branch, tr("the kernel has a branch for `{}`, but none for `{}`", new.like, new.dtype))
             entries = (entry.name.span for entry in target.file.entries)
@@ -67,23 +67,28 @@ def leave_generic(job: Job, new: NewDtype) -> None:
     )
     headers = [kernel.program.headers[path] for path in built]
     is_wider = new.dtype == "DT_FLOAT" and new.had <= {"DT_FLOAT16", "DT_BF16"}
-    casting = (header for header in headers if is_wider or _cpp_type(new.like) in header.words)
+    casting = (header for header in headers if is_wider or cpp_type(new.like) in header.words)
     job.leave_unvisited(
         few([*filter(None, (first_of(header, ["Cast"]) for header in casting))], 6),
         tr("this file converts types; check it for `{}`", new.dtype),
     )
 
 
-def leave_lost(job: Job, dtype: str, message: str) -> None:
-    """In each file, the first branch for it or else its value of the tiling key."""
+def leave_lost(job: Job, dtype: str, tensor: str | None, message: str) -> None:
+    """In each file, the first branch for it or else its value of the tiling key. With `tensor`, others keep it."""
     kernel = job.code(Role.KERNEL)
     for header in (kernel.program.headers[path] for path in kernel.paths):
-        tests = (test for test in _TYPE_TEST.finditer(header.text) if _tested(test)[1] == dtype)
-        constant = first_of(header, filter(dtype_in_names(dtype).search, header.words))
-        job.leave_unvisited([*(Span(header.path, *test.span()) for test in tests), *filter(None, [constant])], message)
+        spans = [
+            Span(header.path, *test.span())
+            for test in _TYPE_TEST.finditer(header.text)
+            for subject, tested in [_tested(test)]
+            if tested == dtype and (tensor is None or is_made_of(subject.decode(), [tensor]))
+        ]
+        constant = None if tensor else first_of(header, filter(dtype_in_names(dtype).search, header.words))
+        job.leave_unvisited([*spans, *filter(None, [constant])], message)
 
 
-def _cpp_type(dtype: str) -> str:
+def cpp_type(dtype: str) -> str:
     return _CPP_TYPES.get(dtype, f"{short_name(dtype).lower()}_t")
 
 
@@ -106,7 +111,7 @@ def _first_test(header: Header, new: NewDtype) -> Span | None:
 
 def _in_header(header: Header, new: NewDtype) -> Related | None:
     dtype, words = new.dtype, header.words
-    is_known = not words.isdisjoint((dtype, _cpp_type(dtype)))
+    is_known = not words.isdisjoint((dtype, cpp_type(dtype)))
     is_key = "ASCENDC_TPL_ARGS_DECL" in words or "tiling" in os.path.basename(header.path)
     constant = is_key and first_of(header, filter(dtype_in_names(new.like).search, words))
     constant = constant or first_of(header, words & {"ASCENDC_TPL_DTYPE_DECL", "ASCENDC_TPL_DATATYPE_DECL"})
@@ -120,7 +125,7 @@ def _in_header(header: Header, new: NewDtype) -> Related | None:
         )
     if is_known:
         return None
-    if len(new.had) == 1 and (fixed := first_of(header, words & {_cpp_type(new.like)} & {*_TELLING})):
+    if len(new.had) == 1 and (fixed := first_of(header, words & {cpp_type(new.like)} & {*_TELLING})):
         return Related(fixed, tr("this is written for `{}` alone", new.like))
     if new.is_first_packed and "DataCopyPad" in words and (size := _SIZE.search(header.text)):
         return Related(Span(header.path, *size.span()), tr("`{}` has less than a byte; check this size", dtype))

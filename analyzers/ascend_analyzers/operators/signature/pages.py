@@ -23,6 +23,7 @@ from ascend_analyzers.operators.companions.readme import has_product, read_suppo
 from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.layout import letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
+from ascend_analyzers.operators.signature.spellings import in_any_case, in_prose
 from ascend_analyzers.operators.whole.edits import insert_after, insert_before, separator_before
 from ascend_analyzers.operators.whole.slots import Slot
 
@@ -90,6 +91,30 @@ def add_dtypes(job: Job, slot: Slot, likes: Mapping[str, str]) -> None:
         job.apply([with_dtypes(_readme(job), row, [dtype for dtype in lacking if likes[dtype] in written])])
         for dtype in [dtype for dtype in lacking if likes[dtype] not in written][:1]:
             job.leave(row.name.span, tr("this page does not have `{}`", dtype))
+    for dtype, like in likes.items() if not any(row.dtypes for row in dtype_rows(job, slot)) else ():
+        if not _in_readme(job, slot, dtype):
+            job.leave_unvisited(_in_readme(job, slot, like), tr("this page does not have `{}`", dtype))
+
+
+def remove_dtype(job: Job, slot: Slot, dtype: str, message: str) -> None:
+    names = [name for row in dtype_rows(job, slot) for name in row.dtypes]
+    at = next((at for at, name in enumerate(names) if name.text == dtype), None)
+    if at is None or len(names) == 1:
+        job.leave_unvisited(_in_readme(job, slot, dtype), message)
+    else:
+        span = names[at].span
+        job.apply(
+            [Edit(span._replace(start=names[at - 1].span.end) if at else span._replace(end=names[1].span.start), "")]
+        )
+
+
+def _in_readme(job: Job, slot: Slot, dtype: str) -> list[Span]:
+    """In the tensor's row, or else on a line that names it."""
+    source, rows = _readme(job), dtype_rows(job, slot)
+    lines = re.finditer(rb"(?im)^.*\b%s\b.*$" % in_any_case(slot.name.text), source.data)
+    places = [row.span[1:] for row in rows] or [line.span() for line in lines]
+    found = (re.compile(in_prose(dtype).encode(), re.I).search(source.data, *place) for place in places)
+    return [Span(source.path, *match.span()) for match in found if match][:1]
 
 
 def add_soc(job: Job, soc: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.project import walk
@@ -62,12 +62,17 @@ def leave(job: Job, shift: Shift) -> None:
         job.leave(span, message)
 
 
-def leave_elsewhere(job: Job, new: str, like: str) -> None:
+def leave_elsewhere(job: Job, new: str, like: str, socs: Sequence[str]) -> None:
     """A tiling or a launcher in another folder, for a new dtype or SoC; where it names the model, if it does."""
+    message = tr("this code serves `{}` too; change it for {}", job.before.type, f"`{new}`")
     for span in _registered_elsewhere(job, _TILING_OR_LAUNCH) if not _is_all_here(job) else ():
-        model = re.search(rb"(?i)\b%s\b" % like.encode(), code_text(job.source(span.path)))
-        place = Span(span.path, *model.span()) if model else span
-        job.leave_unvisited([place], tr("this code serves `{}` too; change it for {}", job.before.type, f"`{new}`"))
+        # The tilings of single architectures are named after the one that chooses among them.
+        folder, stem = os.path.split(os.path.splitext(span.path)[0])
+        variants = (p for p in walk(job.project.files, folder) if os.path.basename(p).startswith(f"{stem}_arch"))
+        for path in (span.path, *job.built_for(variants, socs)):
+            if model := re.search(rb"(?i)\b%s\b" % like.encode(), code_text(job.source(path))):
+                job.leave_unvisited([Span(path, *model.span())], message)
+        job.leave_unvisited([span], message)
 
 
 def _is_all_here(job: Job) -> bool:

@@ -10,6 +10,7 @@ from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.code.architecture import CORES, REGBASE
 from ascend_analyzers.operators.gates.gates import Gates
 from ascend_analyzers.operators.repository.inventory import Role
+from ascend_analyzers.operators.shards.rules import unlisted
 from ascend_analyzers.operators.signature import pages, shared_code
 from ascend_analyzers.operators.signature.dtypes import refusal_message
 from ascend_analyzers.operators.signature.handover import structs
@@ -77,7 +78,7 @@ def follow(job: Job, soc: str, model: str | None) -> None:
         ):
             job.leave(entry.name.span, tr("this kernel was written for `{}`, and may need porting", model))
         job.leave_each(job.tilings()[:1], tr("this tiling was written for `{}`, and may need porting", model))
-        shared_code.leave_elsewhere(job, soc, model)
+        shared_code.leave_elsewhere(job, soc, model, [soc])
         adapters = (scope.word_span(call) for scope, call in aclnn.calls(*_ADAPTERS))
         job.leave_unvisited(adapters, tr("this converts for the kernel of `{}`; `{}` may not need it", model, soc))
         host = job.code(Role.HOST)
@@ -91,6 +92,8 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             tr("if `{}` needs a tiling, a kernel or options of its own, name them here", soc),
         )
     _leave_other_tests(job, soc, new)
+    for report in (report for report in unlisted(whole) if report.span == whole.soc_name(soc).span):
+        job.leave_each((place.span for place in report.related), report.message)
 
 
 def _leave_other_tests(job: Job, soc: str, new: re.Pattern[bytes]) -> None:

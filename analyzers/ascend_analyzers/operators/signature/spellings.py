@@ -75,7 +75,12 @@ def dtype_in_names(dtype: str, *, at_end: bool = True) -> re.Pattern[str]:
     """For a constant that stands for it."""
     name = short_name(dtype)
     family = name.partition("_")[0]
-    short = {"FLOAT": "FP32|FLOAT32|F32", "BF16": "BFLOAT16|BFP16", "FLOAT16": "FP16|HALF|F16", "HIFLOAT8": "HIFP?8"}
+    short = {
+        "FLOAT": "FP32|FLOAT32|F32",
+        "BF16": "BFLOAT16|BFP16",
+        "FLOAT16": "FP16|HALF(?!_PIXEL)|F16",
+        "HIFLOAT8": "HIFP?8",
+    }
     spellings = [
         name,
         short.get(name, name),
@@ -84,3 +89,8 @@ def dtype_in_names(dtype: str, *, at_end: bool = True) -> re.Pattern[str]:
         *[family.replace("FLOAT", "FP")] * ("_" in name),
     ]
     return re.compile(rf"(?:^|_)(?:{'|'.join(spellings)})" + ("$" if at_end else "(?:_|$)"))
+
+
+def in_prose(dtype: str) -> str:
+    """A pattern for a dtype's name in a page or a message."""
+    return rf"(?<![a-zA-Z]){short_name(dtype).replace('BF16', 'BF(?:LOAT)?16')}(?:32)?\b"

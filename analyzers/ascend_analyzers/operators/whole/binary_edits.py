@@ -10,12 +10,15 @@ from itertools import pairwise
 
 from ascend_analyzers.base.findings import Edit, apply_edits
 from ascend_analyzers.base.source import Span
-from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember, spelling_of
+from ascend_analyzers.hardware.dtypes import DTYPES
+from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember, dtype_of, spelling_of
 from ascend_analyzers.operators.definition.model import Attribute, Direction
 from ascend_analyzers.operators.definition.tables import Table
 from ascend_analyzers.operators.whole.binary_match import Cell, Row, decides_kernel, members_by_column, serves
 from ascend_analyzers.operators.whole.edits import insert_after, separator_before
 
+# Its value is the number of an output's dtype.
+_NAMES_DTYPE = re.compile(r"(?i)(d|(dst|out|output|y|index|indices)_?)type$")
 _Model = tuple[BinaryEntry, list[BinaryMember | None]]
 _ATTRIBUTE_TYPES = {"String": "string", "ListListInt": "list_list_int"}
 
@@ -78,6 +81,17 @@ def _cloned(
         wanted = {"dtype": (member.dtype, dtype), "dtypeForBinQuery": (member.dtype_for_query, dtype)} if member else {}
         wanted |= {"format": (member.format, layout)} if member and not member.matches_any_format else {}
         edits += [Edit(spans.content(*entry.path(member, key)), new) for key, (old, new) in wanted.items() if old]
+    numbers = {
+        str(DTYPES.get(dtype_of(member.dtype))): DTYPES.get(cell.dtype.text)
+        for cell, member in zip(row, members, strict=True)
+        if member
+        and member.dtype
+        and cell.tensor.direction is Direction.OUTPUT
+        and dtype_of(member.dtype) != cell.dtype.text
+    }
+    for attribute in (own for own in entry.attributes if _NAMES_DTYPE.search(own.name or "")):
+        value = spans.value(*entry.path(attribute, "value"))
+        edits += [Edit(value, str(n)) for n in [numbers.get(spans.source.text(*value[1:]))] if n is not None]
 
     def text_with(file_name: str) -> str:
         named = (

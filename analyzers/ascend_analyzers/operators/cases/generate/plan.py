@@ -10,6 +10,7 @@ from ascend_analyzers.base.commands import CommandError
 from ascend_analyzers.base.findings import Edit
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import counted
+from ascend_analyzers.base.project import walk
 from ascend_analyzers.base.source import Span
 from ascend_analyzers.operators.cases.generate.cpp import placeholders
 from ascend_analyzers.operators.cases.generate.sheets import Extension, extension, new_sheet
@@ -30,6 +31,7 @@ KINDS = {
     "ttk-csv": tr("the TTK kernel CSV"),
 }
 STAGES = {"tiling-csv": Stage.TILING, "infershape-csv": Stage.SHAPE, "inferdtype-csv": Stage.DTYPE}
+_STRUCTS = {Stage.TILING: "TilingUtParam", Stage.SHAPE: "InferShapeUtParam", Stage.DTYPE: "InferDTypeUtParam"}
 _LOADER = ("tests", "ut", "framework_normal", "common", "op_host_csv_case_loader.h")
 NO_LOADER = tr(
     "this repository lacks the CSV loader ({} of ops-transformer), so host tests that read CSVs will not compile here",
@@ -66,7 +68,8 @@ def _is_empty(target: Target, path: str) -> bool:
 def header_path(target: Target) -> str:
     names = (f"{target.stem}_param.h", f"{target.stem}_host_ut_param.h", f"test_{target.stem}_host_ut_param.h")
     paths = [target.path(*HOST_TESTS, name) for name in names]
-    return next((path for path in paths if exists(target, path)), paths[0])
+    below = (p for p in walk(target.project.files, target.path(*HOST_TESTS)) if os.path.basename(p) in names)
+    return next((path for path in (*paths, *below) if exists(target, path)), paths[0])
 
 
 def csv_path(target: Target, stage: Stage | None) -> str:
@@ -136,9 +139,18 @@ def _host_tests(target: Target, plan: Plan) -> None:
     header = header_path(target)
     _from_template(target, plan, header, "param.h.in")
     for stage in Stage:
-        if not _csv(target, plan, stage):
+        driver, struct = (
+            csv_path(target, stage).removesuffix(".csv") + ".cpp",
+            target.operator.name.text + _STRUCTS[stage],
+        )
+        kept = target.project.try_read(header)
+        is_unfit = kept and kept.data.strip() and struct.encode() not in kept.data and not exists(target, driver)
+        if is_unfit:
+            names = map(os.path.basename, (driver, header))
+            plan.notes.append(tr("{} is not written, because {} has no `{}`", *names, struct))
+        has_cases = (not is_unfit or exists(target, csv_path(target, stage))) and _csv(target, plan, stage)
+        if is_unfit or not has_cases:
             continue
-        driver = csv_path(target, stage).removesuffix(".csv") + ".cpp"
         _from_template(target, plan, driver, f"{stage.value}.cpp.in")
         name, source = os.path.basename(driver), target.project.try_read(driver)
         if source and b"GetCasesFromCsv" not in source.data:
@@ -156,3 +168,6 @@ def _host_tests(target: Target, plan: Plan) -> None:
             plan.notes.append(
                 tr("{}/CMakeLists.txt needs `add_subdirectory({})`", "/".join(folders[:depth]), folders[depth])
             )
+        is_beside = any(os.path.dirname(new) == os.path.dirname(path) and new.endswith(".cpp") for new in plan.creates)
+        if source and is_beside and b"add_modules_ut_sources" not in source.data:
+            plan.notes.append(tr("{}/CMakeLists.txt needs `add_modules_ut_sources`", "/".join(folders[:depth])))

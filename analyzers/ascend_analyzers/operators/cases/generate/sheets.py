@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascend_analyzers.base.commands import CommandError
-from ascend_analyzers.base.findings import Edit
+from ascend_analyzers.base.findings import Change, Edit, Severity
 from ascend_analyzers.base.language import tr
 from ascend_analyzers.base.names import counted, joined
 from ascend_analyzers.base.source import Span
+from ascend_analyzers.base.transaction import Transaction, private_copy
 from ascend_analyzers.operators.cases.coverage import open_cases, passing_cases
+from ascend_analyzers.operators.cases.format import findings
 from ascend_analyzers.operators.cases.generate.starters import Starters
 from ascend_analyzers.operators.cases.generate.target import Target
 from ascend_analyzers.operators.cases.host import HostCases
@@ -48,12 +50,33 @@ def _starter_columns(target: Target, cases: HostCases, columns: Iterable[str]) -
         meaning = cases.meaning(column)
         if column in fixed:
             same[column] = fixed[column]
+        elif column in attributes.values() and not meaning.tensor:
+            # A driver that omits an attribute passes the later ones at the wrong positions.
+            same[column] = column
         elif meaning.tensor and key_of(meaning.tensor) in prefixes:
             aspect = meaning.role if meaning.role in ASPECTS else split_column(column)[1]
             same[column] = f"{prefixes[key_of(meaning.tensor)]}_{aspect}"
         elif meaning.attribute and meaning.attribute.name.text in attributes:
             same[column] = attributes[meaning.attribute.name.text]
     return same
+
+
+def _takes(role: str, texts: set[str]) -> bool:
+    return role != "dtype" and not (role == "integer" and any(" " in text for text in texts))
+
+
+def _verify(target: Target, path: str, edits: list[Edit]) -> None:
+    """The header and the driver may read a column otherwise than we take it."""
+    steps = Transaction(copy := private_copy(target.project))
+    steps.put(steps.result_of([Change("", tuple(edits))]))
+    before, after = (
+        [found for found in findings(project, path) if found.severity is Severity.ERROR]
+        for project in (target.project, copy)
+    )
+    for found in (found for found in after if all(found.rule != old.rule for old in before)):
+        raise CommandError(
+            tr("the edit would cause a new {} ({}): {}", found.severity.label, found.rule, found.message)
+        )
 
 
 def extension(target: Target, sheet: Sheet, starters: Starters) -> Extension:
@@ -72,7 +95,14 @@ def extension(target: Target, sheet: Sheet, starters: Starters) -> Extension:
         # A header that spells its columns another way would not read the starter's.
         spelt = {column: name for name, column in _starter_columns(target, cases, suite.reads).items()}
         added = [spelt.get(column, column) for column in added]
+        added = [name for name in added if name not in header and (suite.knows(name) or name == ANNOTATION)]
         same |= {name: column for column, name in spelt.items() if name in added}
+        # Such a cell holds an attribute in another form than ours, so it is copied from an old row.
+        for column in (column for column in header if cases.meaning(column).attribute and column in suite.reads):
+            if not _takes(
+                suite.reads[column].role, {case.get(same.get(column, ""), "") for case in starters.cases.values()}
+            ):
+                same[column] = ""
     index = RowIndex(target.table, target.project.settings.limits.expanded_rows)
     rows = [row for row in index.uncovered(passing_cases(cases)) if row in starters.cases]
     if not rows:
@@ -89,6 +119,7 @@ def extension(target: Target, sheet: Sheet, starters: Starters) -> Extension:
     # Columns of the file's own, such as the core count, may have no default.
     model = cases.successes[0] if isinstance(cases, HostCases) and cases.successes else None
     copied = [c for c in header if c not in same and not c.startswith("expect") and split_column(c)[1] not in ASPECTS]
+    copied += [column for column, meant in same.items() if not meant]
     inherited = {column: sheet.text(model, column) for column in copied} if model else {}
     taken, newline, lines = {sheet.text(row, own_name) for row in sheet.rows}, sheet.source.newline, []
     for case in (starters.cases[row] for row in rows):
@@ -100,5 +131,6 @@ def extension(target: Target, sheet: Sheet, starters: Starters) -> Extension:
         text = ("" if sheet.source.data.endswith((b"\n", b"\r")) else newline) + "".join(lines)
         before = edits.pop().text if edits and edits[-1].span.start == end else ""
         edits.append(Edit(Span(sheet.path, end, end), before + text))
+    _verify(target, sheet.path, edits)
     counts = [counted(len(found), word) for found, word in ((added, "column"), (rows, "row")) if found]
     return Extension(sheet.path, edits, joined(counts))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from ascend_analyzers.operators.cases.naming import ASPECTS, identifier
 from ascend_analyzers.operators.cases.places import Stage
 from ascend_analyzers.operators.definition.display import rows_summary
 from ascend_analyzers.operators.definition.model import Attribute, Direction, Tensor
-from ascend_analyzers.operators.repository.layout import is_named_like_definition
+from ascend_analyzers.operators.repository.layout import snake_case
 
 _RANKS = {
     **dict.fromkeys(("NCHW", "NHWC", "HWCN", "CHWN", "FRACTAL_NZ", "FRACTAL_Z", "FRACTAL_Z_3D"), 4),
@@ -142,6 +141,8 @@ def host_starters(target: Target, stage: Stage) -> Starters:
     )
     formats = None if stage is Stage.DTYPE else vocabulary.HOST_FORMATS
     todo = {Stage.TILING: ["shapes", "tiling key and hash"], Stage.SHAPE: ["shapes"], Stage.DTYPE: []}[stage]
+    asked = (named.tensor for named in names.tensors if named.tensor.value_depend and stage is not Stage.DTYPE)
+    todo += [f"the values of {identifier(tensor.name.text)} in the driver" for tensor in asked]
     for row, values in _rows(target, vocabulary.HOST_DTYPES, formats, tr("the CSV loader"), starters.notes).items():
         cells = {vocabulary.CASE_NAME: _case_name(target, row, values), vocabulary.RESULT: "SUCCESS", **fixed}
         for named, value in zip(names.tensors, values, strict=True):
@@ -164,9 +165,7 @@ def _python(value: Default) -> str:
 def _interface_name(target: Target) -> str:
     config = target.operator.configs.get(target.soc)
     option = config and config.option("opInterface.value")
-    path = target.operator.path
-    is_own_file = is_named_like_definition(path) and len(target.subject.definitions.operators) == 1
-    name = (option and option.value) or (os.path.basename(path).rpartition("_def")[0] if is_own_file else target.stem)
+    name = (option and option.value) or snake_case(target.operator.name.text)
     # It names a C function, and anything else could be a formula.
     return identifier(name)
 
@@ -182,11 +181,19 @@ def ttk_starters(target: Target) -> Starters:
     given |= {t.name.text: (1,) for t in needed if t.direction is Direction.INPUT and t.name.text not in given}
     attributes = f"{{{', '.join(f'{name!r}: {_python(value)}' for name, value in given.items())}}}"
     todo = ["shapes", *(f"the values of {identifier(tensor.name.text)}" for tensor in needed)]
+    firsts: dict[object, int] = {}
     for row, values in _rows(target, vocabulary.TTK_NAMES, None, "TTK", starters.notes).items():
         cells = {"testcase_name": _case_name(target, row, values), "op_name": _interface_name(target)}
+        # Optional inputs are left out, unless they alone tell the row from an earlier one.
+        required = tuple(
+            (v.dtype, v.format)
+            for v in values
+            if v.tensor.param_type != "OPTIONAL" or v.tensor.direction is not Direction.INPUT
+        )
+        is_repeat = firsts.setdefault(required, row) != row
         for direction in Direction:
             own, word = [value for value in values if value.tensor.direction is direction], direction.value
-            omitted = "OPTIONAL" if direction is Direction.INPUT else ""
+            omitted = "OPTIONAL" if direction is Direction.INPUT and not is_repeat else ""
             shapes = (None if v.tensor.param_type == omitted else _ttk_entry(v, v.dims) for v in own)
             cells[f"{word}_shapes"] = repr(tuple(shapes))
             cells[f"{word}_dtypes"] = repr(tuple(_ttk_entry(v, vocabulary.TTK_NAMES.get(v.dtype)) for v in own))

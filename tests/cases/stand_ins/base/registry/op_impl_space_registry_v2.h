@@ -10,7 +10,7 @@ inline ge::graphStatus InferLikeFirstInput(InferDataTypeContext *context) {
     return ge::GRAPH_SUCCESS;
 }
 
-struct OpImpl { ge::graphStatus (*infer_datatype)(InferDataTypeContext *) = InferLikeFirstInput; };
+struct OpImpl { ge::graphStatus (*infer_datatype)(InferDataTypeContext *) = InferLikeFirstInput; const void *infer_shape = this; };
 struct SpaceRegistry {
     const OpImpl *GetOpImpl(const char *) const {
         static const OpImpl impl;
