@@ -102,7 +102,8 @@ class Kernels:
 
     def _lacks(self, old: Row, new: Row) -> bool:
         """Formats and optional tensors count if they did for the old row."""
-        was_exact, is_exact = (any(self._is_exact(e, row) for e in self._serving(row)) for row in (old, new))
+        full = [entry for entry in self._config.entries if all(m and m.dtype for m in self._members[entry.position])]
+        was_exact, is_exact = (any(self._is_exact(entry, row) for entry in full) for row in (old, new))
         return (
             not self._serving(new)
             or (self._has_formats(old) and not self._has_formats(new))

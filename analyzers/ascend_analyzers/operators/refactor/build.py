@@ -81,10 +81,10 @@ def _option_edits(whole: WholeOperator, soc: str, model: str) -> Iterator[Edit]:
     # An experimental operator often reuses the type of a shipped one, whose entry this then is.
     is_experimental = "experimental" in os.path.relpath(whole.layout.path(), spans.source.path).split(os.sep)
     named = [] if is_experimental else [found for entry in entries for found in entry.socs()]
-    having = {path[:2] for name, path in named if name == soc}
-    # An entry that already gives it options may still not list it. No other entry is then its own.
-    lacking = (path for name, path in named if name == model and path[:2] not in having)
-    for path in (path for path in lacking if not having or any(path[0] == own[0] for own in having)):
+    having = {path[1] for name, path in named if name == soc}
+    # An entry that gives it options may still not list it. Among several entries, only the author can choose.
+    lacking = (path for name, path in named if name == model and path[1] not in having)
+    for path in () if having and len(entries) > 1 else lacking:
         value = spans.value(*path)
         yield insert_after(value, f", {json.dumps(soc)}" + f": {whole.editor.text(value)}" * isinstance(path[-1], str))
 

@@ -39,12 +39,10 @@ class Bond:
         if lead != own:
             # Within one family, the row mixes dtypes on purpose.
             return _family(lead) != _family(dtype) and len(alike) > 1 and all(a == b for a, b in alike)
-        leads, beside = (
-            {ours for ours, _ in self._pairs} - {dtype},
-            {theirs for ours, theirs in self._pairs if ours == lead},
-        )
+        pairs = self._pairs | self._elsewhere
+        leads, beside = {ours for ours, _ in pairs} - {dtype}, {theirs for ours, theirs in pairs if ours == lead}
         # Each goes with each, so they meet by chance.
-        if min(len(leads), len(beside)) > 1 and self._pairs >= set(product(leads, beside)):
+        if min(len(leads), len(beside)) > 1 and pairs >= set(product(leads, beside)):
             return False
         if known := {theirs for ours, theirs in self._elsewhere if ours == dtype} & {dtype, own}:
             return dtype in known
