@@ -42,10 +42,10 @@ def readers(kernel: Code, paths: Iterable[str]) -> list[Span]:
     return few(found)
 
 
-def computing(kernel: Code, paths: Iterable[str], most: int = _MOST_CARRIERS) -> list[Span]:
+def computing(kernel: Code, paths: Iterable[str]) -> list[Span]:
     """The first function in each header of a small kernel."""
     files = (kernel.program.file(own.path) for own in _without_entries(kernel, paths) if "__aicore__" in own.words)
-    return few([function.name.span for file in files for function in file.defined[:1]], most)
+    return few([function.name.span for file in files for function in file.defined[:1]], _MOST_CARRIERS)
 
 
 def tiling_key(kernel: Code, paths: Iterable[str]) -> list[Span]:
@@ -76,7 +76,7 @@ def leave_for_member(job: Job, shift: Shift) -> None:
         job.leave_unvisited(inits, tr("the kernel takes its tensors in here, without `{}`", name))
         if shift.slot.presence == "optional":
             job.leave_unvisited(
-                tiling_key(kernel, newest(kernel)), tr("the tiling key may need a field for `{}`", name)
+                tiling_key(kernel, _newest(kernel)), tr("the tiling key may need a field for `{}`", name)
             )
             data = data or structs(kernel, kernel.paths, "TilingData")
             job.leave_unvisited(data, tr("the kernel may need a field that says whether `{}` is given", name))
@@ -97,10 +97,9 @@ def leave_for_member(job: Job, shift: Shift) -> None:
     entries = {entry.name.span for target in job.after().kernels if target.file for entry in target.file.entries[:1]}
     if member.type != "Float":
         job.leave_unvisited(few(sorted(entries), 2), tr("the kernel is chosen here, without `{}`", name))
-    job.leave_unvisited(computing(kernel, newest(kernel), _MOST_DEALING), tr("this computes without `{}`", name))
 
 
-def newest(kernel: Code) -> list[str]:
+def _newest(kernel: Code) -> list[str]:
     """A new feature mostly goes to the newest architecture alone."""
     return [path for path in kernel.paths if "arch35" in path.split(os.sep)[-4:]] or list(kernel.paths)
 
