@@ -19,7 +19,7 @@ _HTML_CELL = re.compile(rb"<td\b[^>]*>\s*((?:(?!</?td\b).)*?)\s*</td>", re.S)
 _PIPE_ROW = re.compile(rb"(?m)^[ \t]*(\|[^\r\n]*\|)[ \t]*\r?$")
 _PIPE_CELL = re.compile(rb"\|[ \t]*([^|]*?)[ \t]*(?=\|)")
 # Its type may follow.
-_NAME = re.compile(r"[`*]*(\w+)[`*]*(?: ?(?:（|\()(?:const )?acl\w+ ?\\?\*(?:）|\)))?".encode())
+_NAME = re.compile(r"[`*]*(\w+)[`*]*(?: ?(?:（|\()[\w \\*]+(?:）|\)))?".encode())
 _SIDES = {
     "属性": Side.ATTRIBUTE,
     "输入": Side.INPUT,
