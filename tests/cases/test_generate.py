@@ -174,3 +174,12 @@ def test_a_context_that_is_built_by_hand_counts_for_coverage(tree):
     assert [lens.title for lens in foo.analysis.lenses(foo.path(DEF))] == [
         "C++ tests cover 1 of 2 dtype rows; untested: 1"
     ]
+
+
+def test_a_cpp_test_covers_only_the_socs_of_its_folder(tree):
+    test = "gert::TilingContextFaker().NodeInputTd(0, ge::DT_BF16, ND, ND).Build();"
+    foo = tree(operator({f"{HOST}/arch35/test_foo_tiling.cpp": test}, FOO + 'this->AICore().AddConfig("ascend950");'))
+    assert [lens.title.split(";")[0] for lens in foo.analysis.lenses(foo.path(DEF))] == [
+        "C++ tests cover 0 of 2 dtype rows on ascend910b",
+        "C++ tests cover 1 of 2 dtype rows on ascend950",
+    ]

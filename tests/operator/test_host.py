@@ -342,18 +342,17 @@ def test_the_type_that_is_read_can_show_that_a_constant_is_only_misnamed(tree):
 ASKS_FOR_X = "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
 
 
-@pytest.mark.parametrize(("cmake", "fixes"), [("add_modules_sources(OPTYPE foo ACLNNTYPE aclnn)", 0), ("", 1)])
-def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, cmake, fixes):
-    [finding] = tree(files(tiling=ASKS_FOR_X, cmake=cmake)).findings("value-depend-missing")
-    assert len(finding.fixes) == fixes
+@pytest.mark.parametrize(("interface", "fixes"), [("aclnn", 0), ("aclnn_exclude", 1)])
+def test_value_depend_is_not_offered_where_it_would_stop_the_generator(tree, interface, fixes):
+    cmake = f"add_modules_sources(OPTYPE foo ACLNNTYPE {interface})"
+    [finding] = tree(files(tiling=ASKS_FOR_X, cmake=cmake)).findings()
+    assert (finding.rule, len(finding.fixes)) == ("value-depend-missing", fixes)
 
 
-@pytest.mark.parametrize("mark", ["", ".ValueDepend(OPTIONAL)"])
-def test_a_hand_written_interface_needs_no_value_depend_unless_another_input_has_it(tree, mark):
-    tensors = f'this->Input("x"); this->Input("sizes"){mark}; this->Output("y");'
-    found = tree(files(tensors, tiling=ASKS_FOR_X, cmake="add_modules_sources(OPTYPE foo ACLNNTYPE aclnn_exclude)"))
-    ends = [(f.message.split(", ")[-2], f.fixes) for f in found.findings("value-depend-missing")]
-    assert ends == [("and not for that of input `sizes`", ())] * bool(mark)
+def test_value_depend_on_another_input_points_to_a_wrong_index(tree):
+    tensors = 'this->Input("x"); this->Input("sizes").ValueDepend(OPTIONAL); this->Output("y");'
+    [finding] = tree(files(tensors, tiling=ASKS_FOR_X)).findings("value-depend-missing")
+    assert "not for that of input `sizes`" in finding.message and not finding.fixes
 
 
 @pytest.mark.parametrize(("owner", "expected"), [("this->", 1), ("config.", 0)])

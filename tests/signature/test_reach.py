@@ -153,9 +153,9 @@ def test_an_abbreviation_of_a_renamed_member_is_listed(cli, tree):
 
 def test_a_new_kernel_gets_the_number_of_its_dtype(cli, tree):
     def kernel(dtype, number):
-        return entry(dtype, attrs=[{"name": name, "dtype": "int", "value": number} for name in ("dst_type", "mode")])
+        return entry(dtype, attrs=[{"name": name, "dtype": "int", "value": number} for name in ("dst_type", "padType")])
 
-    attributes = 'this->Attr("dst_type").Int(); this->Attr("mode").Int();'
+    attributes = 'this->Attr("dst_type").Int(); this->Attr("padType").Int();'
     found = tree(files(TENSORS + attributes + SOC, binary=binary(kernel("float32", 0), kernel("float16", 1))))
     edit(cli, *BF16)
     assert [own["value"] for own in json.loads(found.read(BINARY))["op_list"][-1]["attrs"]] == [27, 1]
@@ -203,3 +203,31 @@ def test_values_that_are_read_as_one_type_are_listed(cli, tree):
     tiling += "IMPL_OP_OPTILING(Foo).Tiling(Tile).TilingInputsDataDependency({0});"
     tree(files(TENSORS.replace("FLOAT16", "INT32") + SOC, tiling=tiling))
     assert "this reads the values as `DT_INT32`" in left_in(TILING, cli, "add-dtype", DEF, "int64", "--like", "int32")
+
+
+@pytest.mark.parametrize("soc", ["ascend910b", "ascend950"])
+def test_a_row_stays_for_a_soc_that_shares_only_some_lists(cli, tree, soc):
+    config = 'OpAICoreConfig config("ascend950"); config.Output("y").DataType({ge::DT_INT8, ge::DT_INT32});\n'
+    tree(files(TENSORS + SOC + config + 'this->AICore().AddConfig("ascend950", config);'))
+    edit(cli, "remove-row", DEF, "2", "--soc", f"{soc},{soc}")
+    assert rows(cli) == {"ascend910b": 2, "ascend950": 2} | {soc: 1}
+
+
+@pytest.mark.parametrize("cell", ["FLOAT、FLOAT16、DOUBLE", "<b>FLOAT</b><br>FLOAT16"])
+def test_a_readme_cell_that_says_more_keeps_a_removed_dtype(cli, tree, cell):
+    found = tree(operator().replace("结果 | FLOAT、FLOAT16", f"结果 | {cell}"))
+    assert left_in(README, cli, "remove-row", DEF, "2") == ["no SoC has `DT_FLOAT16` for output `y` any more"]
+    assert cell in found.read(README)
+
+
+def test_a_new_readme_row_does_not_take_its_neighbours_type(cli, tree):
+    found = tree(operator().replace("| scale |", "| scale（double） |"))
+    edit(cli, "add-attribute", DEF, "mode", "--type", "Int", "--default", "1")
+    assert "| mode |" in found.read(README)
+
+
+def test_a_computed_build_list_is_only_listed(cli, tree):
+    script = 'if a; then\nCUSTOM_OPS="foo"\nSOC_ARG=ascend910b\nelse\nCUSTOM_OPS="${X};bar"\nSOC_ARG=ascend950\nfi\n'
+    found = tree(files(others={"build_aclnn.sh": script}))
+    assert len(left_in("build_aclnn.sh", cli, "add-soc", DEF, "ascend950")) == 1
+    assert found.read("build_aclnn.sh") == script

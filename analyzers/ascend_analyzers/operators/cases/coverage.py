@@ -51,7 +51,7 @@ class _Gap(NamedTuple):
     # Those of the table's SoCs that lack the same rows.
     socs: list[str]
     rows: list[int]
-    tests: str = tr("CSV tests")
+    tests: str
 
     @property
     def summary(self) -> str:
@@ -110,7 +110,9 @@ def _cases_in_fakers(project: Project, subject: Subject) -> Iterator[tuple[str |
                     if at in given
                 ]
             is_written = all(dtype.startswith(b"DT_") for *_, dtype in described)
-            if claims and is_written and b"GRAPH_FAILED" not in test.partition(b"\n}")[0]:
+            named = re.findall(rb'SetOpType\(\s*"(\w+)"', test.partition(b";")[0])
+            is_ours = all(name.decode() == operator.name.text for name in named)
+            if claims and is_written and is_ours and b"GRAPH_FAILED" not in test.partition(b"\n}")[0]:
                 yield arch_folder(path), claims
 
 
@@ -121,30 +123,24 @@ def _gaps(project: Project, subject: Subject) -> Iterator[_Gap]:
     files = [(c, passing_cases(c)) for c in opened if c.subject and c.subject.operator.name == subject.operator.name]
     # Inference is the same on every SoC, so its tests say nothing of any one.
     of_socs = [(cases, found) for cases, found in files if not _is_inference(cases)]
-    if in_code := [*_cases_in_code(project, subject), *_cases_in_fakers(project, subject)]:
-        for table in subject.trusted_tables:
-            if (index := RowIndex(table, project.settings.limits.expanded_rows)).count:
-                own = (claims for folder, claims in in_code if folder is None or folder in map(arch_of, table.socs))
-                rows = index.uncovered(chain(own, *(found for _, found in files)))
-                yield _Gap(
-                    index,
-                    list(table.socs) if len(subject.tables) > 1 else [],
-                    rows,
-                    tr("Tests") if files else tr("C++ tests"),
-                )
-        return
-    for table in subject.trusted_tables if files else ():
+    in_code = [*_cases_in_code(project, subject), *_cases_in_fakers(project, subject)]
+    if in_code:
+        tests = tr("Tests") if files else tr("C++ tests")
+    else:
+        tests = tr("CSV tests") if of_socs else tr("CSV tests of inference")
+    for table in subject.trusted_tables if files or in_code else ():
         index = RowIndex(table, project.settings.limits.expanded_rows)
-        if index.count and not (of_socs and table.socs):
-            rows = index.uncovered(claims for _, found in files for claims in found)
-            socs = list(table.socs) if len(subject.tables) > 1 else []
-            yield _Gap(index, socs, rows, tr("CSV tests") if of_socs else tr("CSV tests of inference"))
+        if index.count and not ((of_socs or any(folder for folder, _ in in_code)) and table.socs):
+            own = (claims for _, claims in in_code)
+            rows = index.uncovered(chain(own, *(found for _, found in files)))
+            yield _Gap(index, list(table.socs) if len(subject.tables) > 1 else [], rows, tests)
         elif index.count:
             lacking: dict[tuple[int, ...], list[str]] = {}
             for soc in table.socs:
+                own = (claims for folder, claims in in_code if folder in (None, arch_of(soc)))
                 run = (found for cases, found in of_socs if _runs_on(cases, soc, subject.operator.configs))
-                lacking.setdefault(tuple(index.uncovered(chain.from_iterable(run))), []).append(soc)
-            yield from (_Gap(index, socs, list(rows)) for rows, socs in lacking.items())
+                lacking.setdefault(tuple(index.uncovered(chain(own, *run))), []).append(soc)
+            yield from (_Gap(index, socs, list(rows), tests) for rows, socs in lacking.items())
 
 
 def lenses(project: Project, path: str) -> Iterator[Lens]:

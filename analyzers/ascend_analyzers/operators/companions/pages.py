@@ -83,7 +83,9 @@ def with_dtypes(source: Source, row: ParameterRow, dtypes: Sequence[str]) -> Edi
 
 def new_row(source: Source, model: ParameterRow, name: str, kind: str, dtypes: str | None) -> str:
     """Laid out like another row, without a description. None keeps the model's dtypes and format."""
-    texts = [re.sub(r"\w+", name, source.text(*model.cells[0][1:]), count=1), kind, *("-" for _ in model.cells[2:])]
+    first = source.text(*model.cells[0][1:])
+    first = first if dtypes is None and "aclTensor" in first else re.sub(r" ?[（(].*", "", first)
+    texts = [re.sub(r"\w+", name, first, count=1), kind, *("-" for _ in model.cells[2:])]
     for index, cell in enumerate(model.cells):
         if source.text(*cell[1:]) in (_REQUIRED, _OPTIONAL):
             texts[1], texts[index] = kind.removeprefix(_OPTIONAL), _OPTIONAL if _OPTIONAL in kind else _REQUIRED

@@ -56,7 +56,8 @@ def for_generated_aclnn(changes: list[Change], old: Interface, new: Interface) -
         if change.kind == "trait-changed" and change.subject in retyped:
             message = tr("{}, so the generated aclnn function takes another type", change.message)
             return replace(change, verdict=Verdict.BREAKING, message=message)
-        if change.kind.endswith("-added") and change.verdict is Verdict.COMPATIBLE and change.subject in appended:
+        is_appended = change.kind in ("input-added", "attribute-added") and change.verdict is Verdict.COMPATIBLE
+        if is_appended and change.subject in appended:
             return replace(change, message=tr("{}; the generated aclnn function gains a parameter", change.message))
         return change
 

@@ -29,6 +29,7 @@ from ascend_analyzers.operators.repository.layout import (
     is_named_like_definition,
     is_named_like_prototype,
 )
+from ascend_analyzers.operators.rules.aclnn import is_public_and_generated
 from ascend_analyzers.operators.whole.operator import WholeOperator
 
 # As in a check's walk.
@@ -55,8 +56,7 @@ class Version:
         """Whether the build makes the public aclnn function from this definition."""
         project = self.project_at(interface.path)
         subjects = subjects_in(project, interface.path) if interface.origin is Origin.DEFINITION else []
-        kinds = (WholeOperator(project, own).build.interface_of(os.path.basename(interface.path)) for own in subjects)
-        return any(kind and kind.text == "aclnn" for kind in kinds)
+        return any(is_public_and_generated(WholeOperator(project, own)) for own in subjects)
 
     def is_given(self, path: str) -> bool:
         return (path + os.sep).startswith(self._given)

@@ -93,7 +93,7 @@ def _script_edits(whole: WholeOperator, soc: str, model: str) -> Iterator[Edit]:
     """`build_aclnn.sh` builds only what the list of a SoC names."""
     names = {own.soc.text: [name.text for name in own.operators] for own in whole.build_lists.lists}
     for own in whole.build_lists.lists if not whole.build_lists.faults else ():
-        if own.soc.text == soc and own.operators and whole.layout.key in set(names.get(model, ())) - set(names[soc]):
+        if own.soc.text == soc and own.is_whole and whole.layout.key in set(names.get(model, ())) - set(names[soc]):
             path, start, end = own.operators[0].span
             source = whole.editor.source(path)
             before = source.text(start - 2, start)

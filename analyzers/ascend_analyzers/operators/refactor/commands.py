@@ -97,7 +97,7 @@ def _remove_row(project: Project, invocation: Invocation) -> Outcome | Choices:
     subject = subject_of(project, invocation)
     if isinstance(subject, Choices):
         return subject
-    only = [declared_soc(subject, soc) for soc in (invocation.text("only") or "").split(",") if soc]
+    only = [*dict.fromkeys(declared_soc(subject, soc) for soc in (invocation.text("only") or "").split(",") if soc)]
     row = _row(subject, _answered(invocation, Choices("soc", "", ()), only[0]) if only else invocation)
     if isinstance(row, Choices):
         return row

@@ -64,20 +64,23 @@ def duplicate(
 
 def remove(draft: Draft, rows: Sequence[Row], only: Sequence[str] = ()) -> Outcome:
     """With `only`, those SoCs get a table of their own, unless they are all that share it."""
-    is_split = bool(only) and set(only) != set(rows[0].table.socs)
+    edit = ListEdit(draft, rows, None) if not only or set(only) == set(rows[0].table.socs) else None
+    # An override may still take some of its lists from the others.
+    is_split = edit is None or any(soc not in only for row in edit.rows for soc in row.table.socs if only)
+    changed = rows if is_split or edit is None else edit.rows
     if is_split:
         gone = {expansion(rows[0].table)[index] for index in rows[0].expanded()}
         for soc in only:
             keep_rows(draft, soc, lambda row: row not in gone, tr("`{}` is to lose the row", soc))
-    else:
-        (edit := ListEdit(draft, rows, None)).apply()
-    losses = [(row, soc) for row in (rows if is_split else edit.rows) for soc in (only if is_split else row.table.socs)]
+    elif edit:
+        edit.apply()
+    losses = [(row, soc) for row in changed for soc in (only if is_split else row.table.socs)]
     for row, soc in losses:
         if kernels := Kernels.of(draft.before, soc, row.table):
             draft.apply(kernels.remove(set(row.expanded())))
     update_prototype(draft)
     if not is_split:
-        _note_other_tables(draft, edit.rows)
+        _note_other_tables(draft, changed)
     number, socs = rows[0].number, [soc for _, soc in losses]
     return draft.outcome(
         tr("Remove row {}", number), tr("Removed row {} (`{}`){}", number, rows[0].name, on_socs(socs)), socs

@@ -45,9 +45,9 @@ def refuses_value_depend(whole: WholeOperator, tensor: Tensor) -> bool:
     return _why_generated(whole) is not None and any(_dtype_problems(whole, tensor, dtypes))
 
 
-def is_written_by_hand(whole: WholeOperator) -> bool:
-    kind = whole.build.interface_of(os.path.basename(whole.layout.definition))
-    return kind is not None and _why_generated(whole) is None
+def is_public_and_generated(whole: WholeOperator) -> bool:
+    cause = _why_generated(whole)
+    return cause is not None and "inner" not in whole.editor.text(cause.span).lower()
 
 
 def _why_generated(whole: WholeOperator) -> Related | None:

@@ -18,7 +18,7 @@ from ascend_analyzers.operators.code.programs import is_included_elsewhere
 from ascend_analyzers.operators.code.registrations import Registration
 from ascend_analyzers.operators.definition.model import Attribute, Tensor
 from ascend_analyzers.operators.repository.layout import letters_of
-from ascend_analyzers.operators.rules.aclnn import is_written_by_hand, refuses_value_depend
+from ascend_analyzers.operators.rules.aclnn import refuses_value_depend
 from ascend_analyzers.operators.whole.edits import fix_of, replacement
 from ascend_analyzers.operators.whole.operator import RULES, WholeOperator
 from ascend_analyzers.operators.whole.slots import Slot, may_shift, slot_at
@@ -70,8 +70,8 @@ def value_depend_missing(whole: WholeOperator) -> Iterator[Report]:
     """Tiling or shape inference asks for an input's value, but the definition does not mark it `ValueDepend`.
 
     A generated aclnn interface then leaves the value on the device, and host code may not get it. A hand-written
-    interface can pass it all the same, so there it is reported only if another input is marked in its place: the
-    index is then likely to be wrong.
+    interface, which is common, can pass it all the same. If another input is marked in its place, the index is likely
+    to be wrong.
     """
     asked: dict[int, list[Use]] = {}
     for use in whole.host.data_dependencies() if whole.has_companions and whole.operator.complete else ():
@@ -80,7 +80,7 @@ def value_depend_missing(whole: WholeOperator) -> Iterator[Report]:
         slot for slot in whole.signature[Side.INPUT] if isinstance(slot.member, Tensor) and slot.member.value_depend
     ]
     idle = [slot for slot in marked if slot.position not in asked and len(marked) == len(asked)]
-    for uses in asked.values() if asked and (idle or not is_written_by_hand(whole)) else ():
+    for uses in asked.values():
         slot = slot_at(whole.signature, Side.INPUT, uses[0].value)
         if slot is None or not isinstance(slot.member, Tensor) or not slot.member.certain:
             continue

@@ -39,7 +39,7 @@ def follow(job: Job) -> None:
                 if had
             ]
             for dtype in (dtype for dtype in dict.fromkeys(had) if dtype not in has):
-                _leave_lost(job, new, soc, slot, dtype)
+                _leave_lost(job, new, soc, slot, dtype, set(had))
         if was and all(gain.soc != soc for gain in gains):
             gains += _recombined(soc, was, now)
     if gains and job.before.layout.root:
@@ -108,13 +108,13 @@ def _leave_constants(job: Job, new: NewDtype) -> None:
                 job.leave_unvisited(spans, tr("`{}` has a constant here, and `{}` has none", new.like, new.dtype))
 
 
-def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str) -> None:
+def _leave_lost(job: Job, gates: Gates, soc: str, slot: Slot, dtype: str, had: set[str]) -> None:
     if job.before.layout.root:
         dtype_lists.leave_lost(job, gates, soc, slot, dtype)
     has = any(row.get(slot) == dtype for other in job.after().tables for row in gates.rows(other) or ())
     message = tr("no SoC has `{}` for {} any more", dtype, slot.label)
     if not has:
-        pages.remove_dtype(job, slot, dtype, message)
+        pages.remove_dtype(job, slot, dtype, had, message)
     rows = (row for other in job.after().tables for row in gates.rows(other) or ())
     is_gone = all(dtype not in row.values() for row in rows)
     if is_gone and job.before.is_main:

@@ -24,6 +24,7 @@ from ascend_analyzers.operators.definition.model import Attribute
 from ascend_analyzers.operators.repository.layout import letters_of
 from ascend_analyzers.operators.signature.job import Job, Shift
 from ascend_analyzers.operators.signature.spellings import in_any_case, in_prose
+from ascend_analyzers.operators.signature.twins import has_cpu_kernel
 from ascend_analyzers.operators.whole.edits import insert_after, insert_before, separator_before
 from ascend_analyzers.operators.whole.slots import Slot
 
@@ -78,7 +79,9 @@ def dtype_rows(job: Job, slot: Slot) -> list[ParameterRow]:
     """A README often has aclnn's names, in the definition's order."""
     slots = job.before.signature[slot.side]
     rows = [row for row in _rows(job) if row.side is slot.side]
-    taken = {row.name.span for other in slots for row in rows_for(job, other)}
+    taken = {
+        row.name.span for others in job.before.signature.values() for other in others for row in rows_for(job, other)
+    }
     placed = rows[slot.position :][: len(rows) == len(slots)]
     return rows_for(job, slot)[:1] or [row for row in placed if row.name.span not in taken]
 
@@ -96,16 +99,18 @@ def add_dtypes(job: Job, slot: Slot, likes: Mapping[str, str]) -> None:
             job.leave_unvisited(_in_readme(job, slot, like), tr("this page does not have `{}`", dtype))
 
 
-def remove_dtype(job: Job, slot: Slot, dtype: str, message: str) -> None:
+def remove_dtype(job: Job, slot: Slot, dtype: str, had: set[str], message: str) -> None:
+    """A cell with more than the definition had speaks of aclnn or of the AI CPU, which may keep the dtype."""
     names = [name for row in dtype_rows(job, slot) for name in row.dtypes]
     at = next((at for at, name in enumerate(names) if name.text == dtype), None)
-    if at is None or len(names) == 1:
-        job.leave_unvisited(_in_readme(job, slot, dtype), message)
-    else:
+    if at is not None and len(names) > 1 and {name.text for name in names} <= had and not has_cpu_kernel(job):
         span = names[at].span
-        job.apply(
-            [Edit(span._replace(start=names[at - 1].span.end) if at else span._replace(end=names[1].span.start), "")]
-        )
+        span = span._replace(start=names[at - 1].span.end) if at else span._replace(end=names[1].span.start)
+        text = _readme(job).text(*span[1:])
+        if text.count("`") % 2 == 0 and not re.search("<(?!br)", text):
+            job.apply([Edit(span, "")])
+            return
+    job.leave_unvisited(_in_readme(job, slot, dtype), message)
 
 
 def _in_readme(job: Job, slot: Slot, dtype: str) -> list[Span]:

@@ -92,6 +92,9 @@ def follow(job: Job, soc: str, model: str | None) -> None:
             tr("if `{}` needs a tiling, a kernel or options of its own, name them here", soc),
         )
     _leave_other_tests(job, soc, new)
+    for own in (own for own in whole.build_lists.lists if own.soc.text == soc and not own.is_whole):
+        if all(name.text != whole.layout.key for name in own.operators):
+            job.leave(own.soc.span, tr("this list is computed; check that it builds `{}`", whole.layout.key))
     for report in (report for report in unlisted(whole) if report.span == whole.soc_name(soc).span):
         job.leave_each((place.span for place in report.related), report.message)
 

@@ -42,6 +42,10 @@ def leave_definitions(job: Job, name: str, *, is_wanted: bool) -> None:
             job.leave(subject.operator.name.span, tr("this defines `{}` too; make the same edit here", job.before.type))
 
 
+def has_cpu_kernel(job: Job) -> bool:
+    return bool(_cpu_files(job))
+
+
 def _root(job: Job) -> str:
     return os.path.dirname(job.root) if os.path.basename(job.root) == CPU_FOLDER else job.root
 

@@ -14,11 +14,12 @@ from ascend_analyzers.hardware.dtypes import DTYPES
 from ascend_analyzers.operators.companions.binary import BinaryConfig, BinaryEntry, BinaryMember, dtype_of, spelling_of
 from ascend_analyzers.operators.definition.model import Attribute, Direction
 from ascend_analyzers.operators.definition.tables import Table
+from ascend_analyzers.operators.repository.layout import snake_case
 from ascend_analyzers.operators.whole.binary_match import Cell, Row, decides_kernel, members_by_column, serves
 from ascend_analyzers.operators.whole.edits import insert_after, separator_before
 
 # Its value is the number of an output's dtype.
-_NAMES_DTYPE = re.compile(r"(?i)(d|(dst|out|output|y|index|indices)_?)type$")
+_NAMES_DTYPE = re.compile(r"(?:^|_)(?:d_?|(?:dst|out|output|y|index|indices)_d?)type$")
 _Model = tuple[BinaryEntry, list[BinaryMember | None]]
 _ATTRIBUTE_TYPES = {"String": "string", "ListListInt": "list_list_int"}
 
@@ -89,7 +90,7 @@ def _cloned(
         and cell.tensor.direction is Direction.OUTPUT
         and dtype_of(member.dtype) != cell.dtype.text
     }
-    for attribute in (own for own in entry.attributes if _NAMES_DTYPE.search(own.name or "")):
+    for attribute in (own for own in entry.attributes if _NAMES_DTYPE.search(snake_case(own.name or ""))):
         value = spans.value(*entry.path(attribute, "value"))
         edits += [Edit(value, str(n)) for n in [numbers.get(spans.source.text(*value[1:]))] if n is not None]
 

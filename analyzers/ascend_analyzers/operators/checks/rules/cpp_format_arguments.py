@@ -112,10 +112,6 @@ def _wrong_kind(scope: Scope, conversion: re.Match[str], argument: Node) -> Iter
 
 def _is_small(scope: Scope, argument: Node) -> bool:
     """A constant, a rank, a count or an index into them, which prints right."""
-    value, name = scope.value(argument), argument.bare.declared
+    value, name, number = scope.value(argument), argument.bare.declared, scope.constant(argument)
     is_counter = name is not None and scope.body.taker(name).kind == "loop"
-    return (
-        is_counter
-        or value.is_call("GetDimNum", "size", "Size")
-        or abs(scope.constant(argument) or 0) in range(1, 2**31)
-    )
+    return is_counter or value.is_call("GetDimNum", "size", "Size") or (number is not None and abs(number) < 2**31)
