@@ -139,11 +139,8 @@ def _host_tests(target: Target, plan: Plan) -> None:
     header = header_path(target)
     _from_template(target, plan, header, "param.h.in")
     for stage in Stage:
-        driver, struct = (
-            csv_path(target, stage).removesuffix(".csv") + ".cpp",
-            target.operator.name.text + _STRUCTS[stage],
-        )
-        kept = target.project.try_read(header)
+        driver = csv_path(target, stage).removesuffix(".csv") + ".cpp"
+        struct, kept = target.operator.name.text + _STRUCTS[stage], target.project.try_read(header)
         is_unfit = kept and kept.data.strip() and struct.encode() not in kept.data and not exists(target, driver)
         if is_unfit:
             names = map(os.path.basename, (driver, header))

@@ -61,8 +61,9 @@ def _starter_columns(target: Target, cases: HostCases, columns: Iterable[str]) -
     return same
 
 
-def _takes(role: str, texts: set[str]) -> bool:
-    return role != "dtype" and not (role == "integer" and any(" " in text for text in texts))
+def _is_read_otherwise(role: str, starters: Starters, column: str) -> bool:
+    """An attribute's cell may be read as a dtype's name, or a list's as one number."""
+    return role == "dtype" or (role == "integer" and any(" " in own.get(column, "") for own in starters.cases.values()))
 
 
 def _verify(target: Target, path: str, edits: list[Edit]) -> None:
@@ -97,11 +98,9 @@ def extension(target: Target, sheet: Sheet, starters: Starters) -> Extension:
         added = [spelt.get(column, column) for column in added]
         added = [name for name in added if name not in header and (suite.knows(name) or name == ANNOTATION)]
         same |= {name: column for column, name in spelt.items() if name in added}
-        # Such a cell holds an attribute in another form than ours, so it is copied from an old row.
+        # Such a cell is copied from an old row.
         for column in (column for column in header if cases.meaning(column).attribute and column in suite.reads):
-            if not _takes(
-                suite.reads[column].role, {case.get(same.get(column, ""), "") for case in starters.cases.values()}
-            ):
+            if _is_read_otherwise(suite.reads[column].role, starters, same.get(column, "")):
                 same[column] = ""
     index = RowIndex(target.table, target.project.settings.limits.expanded_rows)
     rows = [row for row in index.uncovered(passing_cases(cases)) if row in starters.cases]
